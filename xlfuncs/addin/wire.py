@@ -22,7 +22,7 @@ from xlfuncs.cells import columns
 from xlfuncs.cells.columns import TypedColumn, TypedColumns
 from xlfuncs.cells.results import ColumnGrid
 from xlfuncs.cells.values import VALUE, Cell, CellError, Grid
-from xlfuncs.core.arrays import Floats
+from xlfuncs.core.arrays import Floats, unique_inverse
 from xlfuncs.core.errors import InputError
 from xlfuncs.core.labels import factorize
 from xlfuncs.udfs.registration import ERRORS, error_of
@@ -77,7 +77,7 @@ def _column(kinds: NDArray[np.uint8], numbers: Floats, texts: Iterator[str]) -> 
     codes[is_text], distinct = factorize(islice(texts, int(is_text.sum())))
     for kind, cell_of in _DECODERS.items():
         if (chosen := kinds == kind).any():
-            values, places = np.unique(numbers[chosen], return_inverse=True)
+            values, places = unique_inverse(numbers[chosen])
             codes[chosen] = places + len(distinct)
             distinct += [cell_of(value) for value in values.tolist()]
     return TypedColumn(numbers, codes, distinct)

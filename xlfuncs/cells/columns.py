@@ -5,7 +5,7 @@ take the arrays as they are.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
@@ -14,12 +14,12 @@ from typing import Self, overload
 import numpy as np
 
 from xlfuncs.cells.values import Cell
-from xlfuncs.core.arrays import Bools, Floats, Ints
+from xlfuncs.core.arrays import Bools, Floats, Ints, unique_inverse
 from xlfuncs.core.labels import Labels, factorize
 
 # The code of a cell that has its value in `numbers`.
 NUMBER = -1
-_TOP_ROWS = 10_000
+_BATCH_ROWS = 2**14
 
 
 class CellCoder:
@@ -94,6 +94,8 @@ class TypedColumn(Sequence[Cell]):
         places = np.zeros(len(self.distinct) + 1, np.intp)
         places[self.used_codes] = np.arange(len(self.used_codes))
         new = self.of([*map(convert, self.used), None])[places[self.codes]]
+        if not self.has_numbers:
+            return new
         numeric = self.codes == NUMBER
         numbers = np.where(numeric, self.numbers, new.numbers)
         return type(self)(numbers, np.where(numeric, NUMBER, new.codes), new.distinct)
@@ -102,7 +104,7 @@ class TypedColumn(Sequence[Cell]):
         """Which cells pass the test. No number does."""
         passes = np.zeros(len(self.distinct) + 1, bool)
         passes[self.used_codes] = list(map(test, self.used))
-        return passes[self.codes]
+        return passes.take(self.codes)
 
     def headed(self, top: Sequence[Cell]) -> Self:
         """With these cells above it, none of them a number."""
@@ -149,34 +151,43 @@ class TypedColumn(Sequence[Cell]):
         return list(map(self.distinct.__getitem__, self.used_codes))
 
     @cached_property
+    def has_numbers(self) -> bool:
+        return bool(self.codes.min(initial=0) == NUMBER)
+
+    def with_numbers_coded(self) -> Self:
+        """With each different number in `distinct` too, as labels need."""
+        if not self.has_numbers:
+            return self
+        numeric = self.codes == NUMBER
+        values, places = unique_inverse(self.numbers[numeric])
+        codes = self.codes.copy()
+        codes[numeric] = places + len(self.distinct)
+        return type(self)(self.numbers, codes, [*self.distinct, *values.tolist()])
+
+    @cached_property
     def labels(self) -> Labels:
-        codes = self.codes
-        spellings: list[Hashable] = [*self.distinct]
-        # In a long column of a few texts, the top rows mostly show them all.
-        ranks, order = _by_first_row(codes, len(spellings), _TOP_ROWS)
-        if ranks.min(initial=0) < 0:
-            numeric = codes == NUMBER
-            values, places = np.unique(self.numbers[numeric], return_inverse=True)
-            codes = codes.copy()
-            codes[numeric] = places + len(spellings)
-            spellings += values.tolist()
-            ranks, order = _by_first_row(codes, len(spellings), len(codes))
-        return Labels.merged(ranks, [spellings[code] for code in order.tolist()])
+        cells = self.with_numbers_coded()
+        codes, order = _by_first_row(cells.codes, len(cells.distinct))
+        return Labels.merged(codes, list(map(cells.distinct.__getitem__, order)))
 
 
-def _by_first_row(codes: Ints, size: int, rows: int) -> tuple[Ints, Ints]:
-    """The codes renumbered as they appear in the top rows, and the old code of each new one.
-
-    A number, or a code that those rows lack, becomes -1.
-    """
-    top = codes[:rows]
-    first = np.full(size + 1, len(top))
-    np.minimum.at(first, top, np.arange(len(top)))
-    first[NUMBER] = len(top)
-    order = np.argsort(first)[: np.count_nonzero(first < len(top))]
-    ranks = np.full(size + 1, -1)
-    ranks[order] = np.arange(len(order))
-    return ranks[codes], order
+def _by_first_row(codes: Ints, size: int) -> tuple[Ints, list[int]]:
+    """The codes renumbered in the order of their first rows, and the old code of each new one."""
+    renumbered, new_codes = np.empty_like(codes), np.full(size, -1)
+    first_row = np.full(size, len(codes))
+    order: list[int] = []
+    # Few batches bring a new code, and the others need only be looked up.
+    for start in range(0, len(codes), _BATCH_ROWS):
+        old, new = (each[start : start + _BATCH_ROWS] for each in (codes, renumbered))
+        if new_codes.take(old, out=new, mode="clip").min() < 0:
+            rows = np.flatnonzero(new < 0)
+            unseen = old[rows]
+            np.minimum.at(first_row, unseen, rows)
+            found = unseen[first_row[unseen] == rows]
+            new_codes[found] = len(order) + np.arange(len(found))
+            new[rows] = new_codes[unseen]
+            order += found.tolist()
+    return renumbered, order
 
 
 @dataclass(frozen=True, eq=False)

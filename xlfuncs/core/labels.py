@@ -10,12 +10,14 @@ from functools import cached_property
 from typing import Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xlfuncs.core.arrays import Bools, Ints
 from xlfuncs.language.messages import _
 
 BLANK = -1
 _Value = TypeVar("_Value", bound=Hashable)
+_Entry = TypeVar("_Entry", bound=np.generic)
 _TRUTH_KEYS = {"true": "1", "false": "0"}
 # A no-break space, and the full-width letters and digits that Chinese input methods type.
 _PLAIN = {0xA0: 0x20} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
@@ -94,9 +96,31 @@ class Labels:
     def keys(self) -> list[str]:
         return label_keys(self.names)
 
+    def by_row(self, values: NDArray[_Entry], blank: float = 0) -> NDArray[_Entry]:
+        """From a value for each label, that of each row."""
+        return np.append(values, np.array(blank, values.dtype)).take(self.codes)
+
+    def counts(self, rows: Bools) -> Ints:
+        """How many of these rows have each label. The last entry, at BLANK, is for the blanks."""
+        if 2 * np.count_nonzero(rows) > len(rows):
+            return self._all_counts - self.counts(~rows)
+        return self._counted(self.codes.compress(rows))
+
+    def names_in(self, rows: Bools) -> list[Hashable]:
+        return [self.names[code] for code in np.flatnonzero(self.counts(rows)[:BLANK]).tolist()]
+
     def code_of(self, label: Hashable) -> int | None:
         key = label_key(label)
         return self.keys.index(key) if key in self.keys else None
+
+    @cached_property
+    def _all_counts(self) -> Ints:
+        return self._counted(self.codes)
+
+    def _counted(self, codes: Ints) -> Ints:
+        counts = np.zeros(len(self.names) + 1, np.intp)
+        np.add.at(counts, codes, 1)
+        return counts
 
 
 def _id_or_key(label: Hashable, key: str) -> str:

@@ -67,13 +67,8 @@ def text_column(name: str, column: Range) -> Column:
             raise InputError(f"{column.name} has a text too long for a cell; shorten it.")
         return cell if isinstance(cell, CellError) else shown or None
 
-    cells = TypedColumn.of(column.cells)
-    numeric = cells.codes == NUMBER
-    numbers, places = np.unique(cells.numbers[numeric], return_inverse=True)
-    codes = cells.codes.copy()
-    codes[numeric] = places + len(cells.distinct)
-    coded = TypedColumn(cells.numbers, codes, [*cells.distinct, *numbers.tolist()])
-    return Column(name, coded.replaced(text), TEXT_FORMAT)
+    cells = TypedColumn.of(column.cells).with_numbers_coded()
+    return Column(name, cells.replaced(text), TEXT_FORMAT)
 
 
 def other_column(name: str, column: Range, decimal: str | None) -> Column:

@@ -212,7 +212,7 @@ class EventJoin:
         table.locate({names[0]: option_of(setting)})
         labels = _as_numbers_if_all(table.range_of(names[0]).labels())
         days = read_dates(labels, partial(table.position, names[0]), self.order)
-        return np.asarray(days + np.append(_times_of_day(labels), 0)[labels.codes])
+        return np.asarray(days + labels.by_row(_times_of_day(labels)))
 
 
 def _date_columns(table: Table, skipped: Sequence[str]) -> list[str]:

@@ -101,6 +101,6 @@ def _groupings(rows: Table, settings: PackSettings) -> list[Ints]:
     periods = periods_of(rows, rows.names(split_names(settings.period)), settings.first_month)
     first = periods.spans[0]
     by_label = np.where(first > 0, months_of(first), -1 - np.arange(len(first)))
-    months = np.append(by_label, 0).astype(np.int64)[periods.labels.codes]
+    months = periods.labels.by_row(by_label.astype(np.int64))
     labels = (each.cells.labels.codes for each in rows.columns if each.format == TEXT_FORMAT)
     return [months, *((months << 32) + codes for codes in labels)]

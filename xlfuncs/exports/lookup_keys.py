@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Ints
+from xlfuncs.core.arrays import Bools, Ints, unique_inverse
 from xlfuncs.core.labels import BLANK, Labels
 from xlfuncs.tables.date_columns import holds_dates, label_spans
 from xlfuncs.tables.spans import month_run, months_of
@@ -36,10 +36,7 @@ class Match:
         else:
             both = Labels.of([*its.cells.labels.names, *ours.cells.labels.names]).codes
             own, other = np.split(both, [len(its.cells.labels.names)])
-        return cls(
-            np.append(own, BLANK)[its.cells.labels.codes],
-            np.append(other, BLANK)[ours.cells.labels.codes],
-        )
+        return cls(its.cells.labels.by_row(own, BLANK), ours.cells.labels.by_row(other, BLANK))
 
     @classmethod
     def on_all(cls, matches: Sequence[Self]) -> Self:
@@ -48,7 +45,7 @@ class Match:
         for each in others:
             more = np.append(each.its, each.ours)
             is_blank = (codes == BLANK) | (more == BLANK)
-            codes = np.unique(codes * (more.max() + 1) + more, return_inverse=True)[1]
+            codes = unique_inverse(codes * (more.max() + 1) + more)[1]
             codes[is_blank] = BLANK
         return cls(*np.split(codes, [len(first.its)]))
 

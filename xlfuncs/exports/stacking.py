@@ -11,7 +11,7 @@ import numpy as np
 from xlfuncs.cells.columns import NUMBER, TypedColumn
 from xlfuncs.cells.numbers import as_number, is_blank, is_header, quoted
 from xlfuncs.cells.values import Cell
-from xlfuncs.core.arrays import Ints
+from xlfuncs.core.arrays import Ints, unique_inverse
 from xlfuncs.core.errors import InputError, Problem
 from xlfuncs.core.labels import label_key, label_keys, label_text
 from xlfuncs.core.questions import Choice, Question, ask
@@ -181,7 +181,7 @@ def _in_later_parts(columns: Sequence[TypedColumn], part_of: Ints) -> tuple[Ints
     # Each column leaves fewer rows that could be twins, so the long ones are seldom read.
     for column in sorted(columns, key=lambda each: len(each.distinct)):
         codes = _codes(column[rows])
-        groups = np.unique(groups * (codes.max(initial=0) + 2) + codes + 1, return_inverse=True)[1]
+        groups = unique_inverse(groups * (codes.max(initial=0) + 2) + codes + 1)[1]
         first, last = np.full(len(rows), len(part_of)), np.zeros(len(rows), np.intp)
         np.minimum.at(first, groups, part_of[rows])
         np.maximum.at(last, groups, part_of[rows])

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from xlfuncs.cells.numbers import quoted
-from xlfuncs.core.arrays import Bools, Ints
+from xlfuncs.core.arrays import Bools, Ints, unique_inverse
 from xlfuncs.core.errors import InputError, Problem
 from xlfuncs.core.labels import Labels, blank_label, label_key, label_text
 from xlfuncs.core.questions import Choice, Question
@@ -148,7 +148,7 @@ class Coverage:
         spans = np.pad(self.periods.spans, ((0, 0), (0, 1)))[:, self.periods.labels.codes]
         for rows in (self.earlier, self.new):
             daily = rows & (spans[0] == spans[1]) & (spans[0] > 0)
-            days, places = np.unique(spans[0, daily], return_inverse=True)
+            days, places = unique_inverse(spans[0, daily])
             spans[:, daily] = _as_meant(days)[:, places]
         return spans
 
@@ -163,9 +163,9 @@ class Coverage:
             self._spans[0] > 0, self._spans.sum(axis=0), -1 - self.periods.labels.codes
         )
         columns = [times, *(each.codes for each in self.labels)]
-        coded = [np.unique(x[np.append(old, new)], return_inverse=True) for x in columns]
+        coded = [unique_inverse(x[np.append(old, new)]) for x in columns]
         keys = combine([(codes, len(values)) for values, codes in coded])[0]
-        keys = np.unique(keys, return_inverse=True)[1]
+        keys = unique_inverse(keys)[1]
         size = int(keys.max()) + 1
         own, available = keys[: len(old)], np.bincount(keys[len(old) :], minlength=size)
         order = np.argsort(own, kind="stable")
@@ -179,7 +179,7 @@ class Coverage:
         rows = np.flatnonzero(self._covered)
         first, labels = self._spans[0, rows], self.periods.labels.codes[rows]
         periods = np.where(first > 0, months_of(first), -2 - labels)
-        places = np.unique(periods, return_inverse=True)[1]
+        places = unique_inverse(periods)[1]
         lost = np.bincount(places, ~self._found_again[rows]) > _TOLERATED * np.bincount(places)
         doubtful = np.zeros(len(self.new), bool)
         doubtful[rows] = lost[places]

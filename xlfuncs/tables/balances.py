@@ -40,7 +40,7 @@ def row_times(index: RowIndex) -> Ints:
     """A number for each row that grows with its date, or with its period's place."""
     last = index.periods.spans[1]
     if last[index.labels_of(index.entries)].all():
-        return np.append(last, 0)[index.periods.labels.codes]
+        return index.periods.labels.by_row(last)
     return index.timeline.places[index.periods.labels.codes]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from xlfuncs.cells.columns import NUMBER, TypedColumn
 from xlfuncs.cells.ranges import Range
+from xlfuncs.core.arrays import unique_inverse
 from xlfuncs.core.labels import BLANK, Labels
 
 _PADDED = re.compile(r"\0[\s\0]|\s\0")
@@ -16,49 +17,58 @@ NULLS = {
     for word in ("null", "(null)", "<null>", "\\N", "None", "NaN", "n/a", "#n/a", "(blank)", "-")
     for spell in (str, str.lower, str.upper, str.title)
 }
+_MISSING = {*NULLS, None, ""}
+_BATCH = 2048
 
 
 def without_nulls(ids: Labels) -> Labels:
     """With a blank for each id such as NULL, which would pass for one very busy customer."""
-    nulls = [ids.names.index(word) for word in NULLS.intersection(ids.names)]
-    if not nulls:
-        return ids
-    return Labels(np.where(np.isin(ids.codes, nulls), BLANK, ids.codes), ids.names)
+    return _blanked(ids, [ids.names.index(word) for word in NULLS.intersection(ids.names)])
 
 
 def counted_ids(column: Range) -> Labels:
-    """Codes that match as those of `column.labels(exact=True)` do. The names may be left blank."""
+    """Codes that match as those of `column.labels(exact=True)` do, and without nulls.
+
+    The names may be left blank.
+    """
     cells = TypedColumn.of(column.cells)
+    found = _numbers(cells) if cells.has_numbers else _texts(cells)
+    return found or without_nulls(column.labels(exact=True))
+
+
+def _numbers(cells: TypedColumn) -> Labels | None:
+    """None if there are texts too, as 1001 and "1001" are one id."""
+    if any(cell is not None for cell in cells.used):
+        return None
     numeric = cells.codes == NUMBER
-    if not numeric.any():
-        return _texts(cells) or column.labels(exact=True)
-    if any(cells.distinct[code] is not None for code in cells.used_codes):
-        # 1001 and "1001" are one id.
-        return column.labels(exact=True)
-    numbers = cells.numbers[numeric]
-    steps = numbers - numbers.min()
-    if steps.max() < 16 * len(steps) and ((places := steps.astype(np.intp)) == steps).all():
-        count = int(places.max()) + 1
-    else:
-        distinct, places = np.unique(numbers, return_inverse=True)
-        count = len(distinct)
+    distinct, places = unique_inverse(cells.numbers[numeric])
     codes = np.full(len(cells), BLANK)
     codes[numeric] = places
-    return Labels(codes, [None] * count)
+    return Labels(codes, [None] * len(distinct))
 
 
 def _texts(cells: TypedColumn) -> Labels | None:
     """None unless every id is text with no space around it, so that no two spellings are one id."""
-    names, codes = cast(list[Any], cells.distinct), cells.codes
-    try:
-        text = "\0".join(names)
-    except TypeError:
-        if None not in names:
+    names, missing = cast(list[Any], cells.distinct), []
+    # In batches, each id is fetched from memory once for both tests.
+    for start in range(0, len(names), _BATCH):
+        batch = names[start : start + _BATCH]
+        if not _MISSING.isdisjoint(batch):
+            missing += [code for code, name in enumerate(batch, start) if name in _MISSING]
+            batch = [name for name in batch if name not in _MISSING]
+        try:
+            joined = "\0".join(batch)
+        except TypeError:
             return None
-        blank = names.index(None)
-        names = [*names[:blank], "blank", *names[blank + 1 :]]
-        return _texts(TypedColumn(cells.numbers, np.where(codes == blank, BLANK, codes), names))
-    return None if _has_padding(f"\0{text}\0") else Labels(codes, names)
+        if batch and _has_padding(f"\0{joined}\0"):
+            return None
+    return _blanked(Labels(cells.codes, names), missing)
+
+
+def _blanked(ids: Labels, codes: list[int]) -> Labels:
+    if not codes:
+        return ids
+    return Labels(np.where(np.isin(ids.codes, codes), BLANK, ids.codes), ids.names)
 
 
 def _has_padding(ids: str) -> bool:

@@ -130,13 +130,13 @@ class Dataset:
     @cached_property
     def period_index(self) -> Ints:
         """Each row's place in the timeline, in any scenario; -1 if it has none."""
-        return np.where(self.entries, self.timeline.places[self.periods.labels.codes], -1)
+        return np.where(self.entries, self.timeline.places.take(self.periods.labels.codes), -1)
 
     @property
     def total_rows(self) -> Ints:
         """The rows that have numbers and do not count, as they add up others."""
-        filled = ~np.isnan([*self.numbers.values()]).all(axis=0)
-        return np.flatnonzero(filled & ~self.entries & ~self.left_out)
+        rows = np.flatnonzero(~self.entries & ~self.left_out)
+        return rows[~np.isnan([each[rows] for each in self.numbers.values()]).all(axis=0)]
 
     def scenario_rows(self, scenario: str | None = None) -> Bools:
         return self.index.scenario_rows(scenario)

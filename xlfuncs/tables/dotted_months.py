@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from xlfuncs.core.arrays import Ints
+from xlfuncs.core.arrays import Ints, unique_inverse
 from xlfuncs.core.errors import InputError
 from xlfuncs.core.labels import BLANK, Labels, label_text
 
@@ -30,7 +30,7 @@ def with_dotted_months(labels: Labels, position: Callable[[int], str]) -> Labels
         months = _with_octobers(months, lambda at: position(int(rows[at])))
     if not is_padded and not (months % 100 >= _OCTOBER).any():
         return labels
-    found, places = np.unique(months, return_inverse=True)
+    found, places = unique_inverse(months)
     codes = labels.codes.copy()
     codes[rows] = places
     return Labels(codes, [f"{month // 100}-{month % 100:02}" for month in found.tolist()])

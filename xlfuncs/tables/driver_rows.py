@@ -8,14 +8,13 @@ from typing import Self
 
 import numpy as np
 
-from xlfuncs.cells.columns import NUMBER
 from xlfuncs.cells.numbers import is_blank, quoted
 from xlfuncs.cells.ranges import Range
 from xlfuncs.core.arrays import Bools, Ints
 from xlfuncs.core.drivers import DriverContributions, DriverTree, driver_tree, driver_trend
 from xlfuncs.core.drivers.measures import BALANCES, SUMS
 from xlfuncs.core.errors import InputError, Problem, TableError, require
-from xlfuncs.core.labels import BLANK, Labels, label_key, label_keys, label_text
+from xlfuncs.core.labels import Labels, label_key, label_keys, label_text
 from xlfuncs.core.questions import Question
 from xlfuncs.language.messages import ngettext
 from xlfuncs.language.numbers import number
@@ -86,13 +85,12 @@ class DriverRows:
             dataset = Dataset.read(data, period, labels, numbers, settings, summed, exact)
             comparison = dataset.compare(*periods)
         columns = dict(dataset.labels)
-        for name in apart:
-            columns[name] = counted_ids(dataset.table.range_of(name))
-        columns |= {name: without_nulls(columns[name]) for name in counted}
+        columns |= {name: without_nulls(columns[name]) for name in labels["tree"]}
+        columns |= {name: counted_ids(dataset.table.range_of(name)) for name in apart}
         dataset.require_shared(comparison, by)
         _require_balances(dataset, tree)
         for name in counted:
-            _require_recorded(name, columns[name].codes != BLANK, comparison)
+            _require_recorded(name, columns[name].filled, comparison)
         for name in summed:
             _require_recorded(name, ~np.isnan(dataset.numbers[name]), comparison)
         unique = {name: columns[name] for name in tree.columns("COUNTUNIQUE")}
@@ -189,7 +187,7 @@ def _long_ids(data: Table, ids: Sequence[str]) -> list[str]:
     return [
         name
         for name, cells in columns.items()
-        if len(cells.distinct) > _FEW_IDS or (cells.codes == NUMBER).any()
+        if len(cells.distinct) > _FEW_IDS or cells.has_numbers
     ]
 
 
@@ -210,7 +208,7 @@ def _require_balances(dataset: Dataset, tree: DriverTree) -> None:
 def _uncounted(ids: Mapping[str, Labels], comparison: PeriodComparison) -> Iterator[Note]:
     for name, labels in ids.items():
         for side in (comparison.base, comparison.current):
-            if count := int(np.count_nonzero(side.rows & (labels.codes == BLANK))):
+            if count := int(np.count_nonzero(side.rows & ~labels.filled)):
                 text = ngettext(
                     "{period} has {count} row with no {column}. Its amounts count, but it adds "
                     "nothing to the count of {column}.",

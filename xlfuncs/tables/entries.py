@@ -5,9 +5,9 @@ from functools import reduce
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Ints
+from xlfuncs.core.arrays import Bools, Ints, unique_inverse
 from xlfuncs.core.errors import InputError, Problem, TableError
-from xlfuncs.core.labels import BLANK, Labels
+from xlfuncs.core.labels import Labels
 from xlfuncs.core.questions import Choice, Question, ask
 from xlfuncs.language.messages import _, ngettext
 from xlfuncs.language.numbers import number
@@ -36,7 +36,7 @@ def find_entries(
     `times` are the columns of the period.
     """
     labels = index.periods.labels
-    dated = labels.codes != BLANK
+    dated = labels.filled
     # Excel's Subtotal command writes "2025-03 Total" in the period column.
     rows = ~named_total(labels)
     if not table.numbers:
@@ -79,11 +79,11 @@ def _period_codes(index: RowIndex) -> Ints:
     keys = -1 - np.arange(len(first), dtype=np.int64)
     dated = first > 0
     keys[dated] = months_of(last[dated]).astype(np.int64) << 32 | months_of(first[dated])
-    found, codes = np.unique(keys, return_inverse=True)
-    codes = np.append(codes, 0)[index.periods.labels.codes]
+    found, codes = unique_inverse(keys)
+    codes = index.periods.labels.by_row(codes)
     if not index.scenarios:
         return codes
-    return np.unique(codes + len(found) * (index.scenario_labels.codes + 1), return_inverse=True)[1]
+    return unique_inverse(codes + len(found) * (index.scenario_labels.codes + 1))[1]
 
 
 def _longer_periods(index: RowIndex, records: Records, rows: Bools) -> Bools:

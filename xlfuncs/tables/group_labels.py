@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from xlfuncs.core.arrays import unique_inverse
 from xlfuncs.core.labels import BLANK, Labels, blank_label, label_text
 
 
@@ -11,7 +12,7 @@ def paired(left: Labels, right: Labels) -> Labels:
     """A label such as "North / Kettle" for each pair that occurs."""
     width = len(right.names) + 1
     keys = (left.codes.astype(np.int64) + 1) * width + right.codes + 1
-    found, codes = np.unique(keys, return_inverse=True)
+    found, codes = unique_inverse(keys)
     if found[0] == 0:
         found, codes = found[1:], codes + BLANK
     firsts, seconds = ([blank_label(), *map(label_text, side.names)] for side in (left, right))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from xlfuncs.cells.columns import NUMBER, TypedColumn
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.cells.readers import joined_names
-from xlfuncs.core.arrays import Bools, Ints
+from xlfuncs.core.arrays import Bools, Ints, first_rows, unique_inverse
 from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.labels import label_key, label_keys
 from xlfuncs.core.questions import Choice, Question
@@ -34,7 +34,7 @@ class Orders:
 
     def question(self, add_across: Sequence[str]) -> Question | None:
         """An order is a value whose rows have one date and one amount, and differ otherwise."""
-        sample = np.flatnonzero(self.index.entries)[:_ROWS_SAMPLED]
+        sample = first_rows(self.index.entries, _ROWS_SAMPLED)
         found = []
         for name, cells in self.unnamed.cells.items():
             lines, firsts = _later_lines(cells, sample)
@@ -109,7 +109,7 @@ def _later_lines(cells: TypedColumn, rows: Ints) -> tuple[Ints, Ints]:
     codes = cells.codes[rows]
     numeric = codes == NUMBER
     keys = codes.copy()
-    keys[numeric] = NUMBER - np.unique(cells.numbers[rows[numeric]], return_inverse=True)[1]
+    keys[numeric] = NUMBER - unique_inverse(cells.numbers[rows[numeric]])[1]
     found, starts, places = np.unique(keys, return_index=True, return_inverse=True)
     blank = np.array([key >= 0 and cells.distinct[key] in (None, "") for key in found.tolist()])
     firsts = rows[starts[places]]

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from xlfuncs.cells.numbers import is_blank, quoted
-from xlfuncs.core.arrays import Ints
+from xlfuncs.core.arrays import Ints, unique_inverse
 from xlfuncs.core.errors import InputError, Problem, TableError, require
 from xlfuncs.core.labels import Labels, label_key, label_text
 from xlfuncs.tables import dates
@@ -105,7 +105,7 @@ class Periods:
             with suppress(InputError):  # the column was not named, so it may hold anything
                 labels = column.cells.labels
                 first = Periods(labels, self.position, self.order).spans[0]
-                days, gaps = np.append(first, 0)[labels.codes], np.diff(np.unique(first[first > 0]))
+                days, gaps = labels.by_row(first), np.diff(np.unique(first[first > 0]))
                 if len(gaps) > 2 and np.median(gaps) == 7 and not (gaps % 7).any():
                     pairs = np.unique(np.array([days, self.labels.codes])[:, days > 0], axis=1)
                     if pairs.shape[1] == len(gaps) + 1:
@@ -253,7 +253,7 @@ def _year_and_part(table: Table, columns: Sequence[str]) -> Labels:
         raise InputError("period names two columns, and neither holds years; name one column.")
     require_few(len(years.names) * len(parts.names), 10 * MAX_TEXTS)
     width = len(parts.names) + 1
-    pairs, codes = np.unique((years.codes + 1) * width + parts.codes + 1, return_inverse=True)
+    pairs, codes = unique_inverse((years.codes + 1) * width + parts.codes + 1)
     firsts, seconds = ["", *map(label_text, years.names)], [None, *parts.names]
     places = (divmod(pair, width) for pair in pairs.tolist())
     names = [_joined(firsts[i], seconds[j], year, part) if i else None for i, j in places]

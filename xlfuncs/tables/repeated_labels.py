@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Ints
+from xlfuncs.core.arrays import Bools, Ints, unique_inverse
 from xlfuncs.core.labels import BLANK, Labels
 from xlfuncs.tables.row_index import RowIndex
 from xlfuncs.tables.spans import months_of
@@ -50,8 +50,8 @@ def month_codes(index: RowIndex) -> Ints:
     last = index.periods.spans[1]
     months = -1 - np.arange(len(last))
     months[last > 0] = months_of(last[last > 0])
-    found, codes = np.unique(months, return_inverse=True)
-    by_row = np.append(codes, 0)[index.periods.labels.codes]
+    found, codes = unique_inverse(months)
+    by_row = index.periods.labels.by_row(codes)
     return np.asarray(by_row + len(found) * (index.scenario_labels.codes - BLANK))
 
 

@@ -41,8 +41,8 @@ class RowIndex:
         periods = self.periods
         written = Labels.of(map(periods.scenarios.get, range(len(periods.labels.names))))
         if not written.names:
-            return Labels(np.full(len(self.entries), BLANK), [])
-        return Labels(np.append(written.codes, BLANK)[periods.labels.codes], written.names)
+            return Labels(np.broadcast_to(BLANK, len(self.entries)), [])
+        return Labels(periods.labels.by_row(written.codes, BLANK), written.names)
 
     @cached_property
     def scenarios(self) -> list[str]:
@@ -164,12 +164,10 @@ class RowIndex:
         return name, timely & self.scenario_rows(name)
 
     def rows_with(self, labels: Bools) -> Bools:
-        return np.asarray(np.append(labels, False)[self.periods.labels.codes] & self.entries)
+        return self.periods.labels.by_row(labels) & self.entries
 
     def labels_of(self, rows: Bools) -> Bools:
-        found = np.zeros(len(self.periods.labels.names) + 1, bool)
-        found[self.periods.labels.codes[rows]] = True
-        return found[:-1]
+        return self.periods.labels.counts(rows)[:BLANK] > 0
 
     def labels_in(self, scenario: str | None) -> Bools:
         if scenario not in self._labels_in:

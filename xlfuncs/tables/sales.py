@@ -8,7 +8,7 @@ import numpy as np
 
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.core import reporting
-from xlfuncs.core.arrays import Floats, Ints
+from xlfuncs.core.arrays import Floats, Ints, first_rows
 from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.labels import Labels, label_key
 from xlfuncs.tables.comparison import PeriodComparison, nothing_in
@@ -181,7 +181,7 @@ class Sales:
         dataset, columns = self.dataset, self.columns
         if self.quantity is None or not columns.item:
             return
-        rows = np.flatnonzero(dataset.entries & (self.quantity > 0))[:_ROWS_SAMPLED]
+        rows = first_rows(dataset.entries & (self.quantity > 0), _ROWS_SAMPLED)
         items = np.array([dataset.labels[n].codes[rows] for n in dataset.table.names(columns.item)])
         units, numbers = self.quantity[rows], dataset.numbers
         for name, remedy in (

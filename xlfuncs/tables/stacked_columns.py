@@ -4,13 +4,11 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
-
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.cells.readers import joined_names
 from xlfuncs.core.arrays import Bools
 from xlfuncs.core.errors import Problem, TableError
-from xlfuncs.core.labels import BLANK, Labels, blank_label, label_text
+from xlfuncs.core.labels import Labels, blank_label, label_text
 from xlfuncs.core.questions import Choice, Question, ask
 from xlfuncs.language.messages import _
 from xlfuncs.language.text import listing, shortened
@@ -49,7 +47,7 @@ class StackedColumns:
             return
         for name in self._currencies:
             labels = self._columns[name]
-            if len(_values(labels, rows & (labels.codes != BLANK))) > 1:
+            if len(labels.names_in(rows)) > 1:
                 values = _values(labels, self.index.entries)
                 text = _(
                     "Column {column} has {values}, which do not add up. To convert them, name a "
@@ -134,8 +132,8 @@ def _choices(column: str, values: Sequence[Hashable], everything: str) -> list[C
 
 def _values(labels: Labels, rows: Bools) -> list[Hashable]:
     """With None for a blank."""
-    used = np.flatnonzero(np.bincount(labels.codes[rows] - BLANK)).tolist()
-    return [labels.names[code - 1] if code else None for code in used]
+    names = labels.names_in(rows)
+    return [None, *names] if (rows & ~labels.filled).any() else names
 
 
 def _shown(value: Hashable) -> str:

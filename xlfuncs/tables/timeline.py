@@ -43,8 +43,7 @@ class Timeline:
 
         Only the `nonzero` rows show that a day has happened.
         """
-        codes, names = periods.labels.codes, periods.labels.names
-        counts = np.bincount(codes[rows] - BLANK, minlength=len(names) + 1)[1:]
+        names, counts = periods.labels.names, periods.labels.counts(rows)[:BLANK]
         first, last = periods.spans
         undated = np.flatnonzero((first == 0) & (counts > 0)).tolist()
         require_few(len(undated), MAX_PERIODS)
@@ -84,9 +83,7 @@ class Timeline:
 
 
 def trading_days(periods: Periods, rows: Bools) -> TradingDays:
-    used = np.zeros(len(periods.labels.names) + 1, bool)
-    used[periods.labels.codes[rows]] = True
-    first, last = periods.spans[:, used[:-1]]
+    first, last = periods.spans[:, periods.labels.counts(rows)[:BLANK] > 0]
     longer = last > first
     months = np.union1d(months_of(first[longer]), months_of(last[longer]))
     return TradingDays(np.unique(first[~longer & (first > 0)]), months)

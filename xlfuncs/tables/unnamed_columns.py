@@ -5,13 +5,11 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
-from xlfuncs.cells.columns import NUMBER, TypedColumn
+from xlfuncs.cells.columns import TypedColumn
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.core.arrays import Bools
 from xlfuncs.core.errors import Problem, TableError
-from xlfuncs.core.labels import BLANK, Labels, label_key, label_keys, label_text
+from xlfuncs.core.labels import Labels, label_key, label_keys, label_text
 from xlfuncs.language.text import listing
 from xlfuncs.tables import dates
 from xlfuncs.tables.fiscal import FiscalCalendar
@@ -42,7 +40,7 @@ class UnnamedColumns:
             for name, column in self.cells.items()
             if name not in self.named
             and len(column.distinct) <= _MAX_DATES
-            and not (column.codes == NUMBER).any()
+            and not column.has_numbers
         }
 
     def debit_columns(self, skip: Sequence[str]) -> Iterator[tuple[str, Labels]]:
@@ -56,7 +54,7 @@ class UnnamedColumns:
         for name, labels in self._times(skip):
             short = has_short_years(name, labels)
             for rows in sides:
-                found = _values(labels, rows)
+                found = labels.names_in(rows)
                 if not short and not all(map(is_year, found)):
                     months = sorted(_months(found))
                     found = [*sorted({m // 12 for m in months})] if _is_over_a_year(months) else []
@@ -72,7 +70,7 @@ class UnnamedColumns:
     def months_covered(self, sides: Sequence[Bools]) -> Iterator[list[int]]:
         """For each column of months or dates, how many months each side has in it."""
         for name, labels in self._times(()):
-            found = [_values(labels, rows) for rows in sides]
+            found = [labels.names_in(rows) for rows in sides]
             if not _TIME_HEADER.search(label_key(name)) or not all(found):
                 continue
             months = list(map(_months, found))
@@ -99,11 +97,6 @@ class UnnamedColumns:
 def is_count(label: Hashable) -> bool:
     """Whether it names a measure that is not money, such as Units or Headcount."""
     return bool(_COUNT.fullmatch(label_key(label)))
-
-
-def _values(labels: Labels, rows: Bools) -> list[Hashable]:
-    used = np.flatnonzero(np.bincount(labels.codes[rows] - BLANK)).tolist()
-    return [labels.names[code - 1] for code in used if code]
 
 
 def _months(values: Sequence[Hashable]) -> set[int]:

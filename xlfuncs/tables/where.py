@@ -154,7 +154,7 @@ def _equal(table: Table, condition: Condition) -> Bools:
         return np.asarray(labels.codes == code)
     number = as_number(value)
     numbers = as_floats(list(map(label_text, labels.names)))
-    return np.asarray(np.append(numbers == number, False)[labels.codes])
+    return labels.by_row(numbers == number)
 
 
 def _within(table: Table, condition: Condition, rows: Bools) -> Bools:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from xlfuncs.cells.columns import NUMBER, TypedColumn, TypedColumns
 from xlfuncs.cells.values import Cell
+from xlfuncs.core.arrays import unique_inverse
 from xlfuncs.core.errors import DomainError
 from xlfuncs.xlsx.areas import column_letters
 from xlfuncs.xlsx.package import MAX_UNPACKED_BYTES, Package
@@ -79,7 +80,7 @@ def _cells(column: TypedColumn, style: bytes, following: bytes) -> NDArray[np.ob
     others = np.empty(len(column.distinct) + 1, object)
     others[column.used_codes] = list(map(xml, column.used))
     cells, numeric = others[column.codes], column.codes == NUMBER
-    values, places = np.unique(column.numbers[numeric], return_inverse=True)
+    values, places = unique_inverse(column.numbers[numeric])
     number = b'" s="%s"><v>%%r</v></c>%s' % (style, following)
     whole = (values % 1 == 0).all() and abs(values).max(initial=0) < 1e15
     listed = (values.astype(np.int64) if whole else values).tolist()

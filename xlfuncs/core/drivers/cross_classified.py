@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xlfuncs.core.arrays import Floats, Ints
+from xlfuncs.core.arrays import Floats, Ints, unique_inverse
 from xlfuncs.core.decomposition import shapley
 from xlfuncs.core.decomposition.noise import zero_noise
 from xlfuncs.core.decomposition.table import Change
@@ -172,9 +172,5 @@ def _filled(periods: Floats) -> Floats:
 
 def _crossed(group: Ints, codes: Ints, width: int) -> tuple[Ints, int]:
     """A number for each pair of a group and a code that occurs, and how many there are."""
-    keys = group * width + codes
-    if keys.max() > 16 * len(keys):
-        found, places = np.unique(keys, return_inverse=True)
-        return places, len(found)
-    ranks = np.cumsum(np.bincount(keys) > 0)
-    return ranks[keys] - 1, int(ranks[-1])
+    found, places = unique_inverse(group * width + codes)
+    return places, len(found)

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Floats, Ints
+from xlfuncs.core.arrays import Bools, Floats, Ints, unique_inverse
 from xlfuncs.core.errors import InputError, require
 from xlfuncs.core.experiments.experiment import Experiment
 from xlfuncs.core.labels import BLANK, Labels, blank_label, label_key, label_text
@@ -60,7 +60,7 @@ class Assignment:
         kept, crossed, units = variant.codes != BLANK, 0, None
         if unit is not None:
             kept, crossed = _units_in_one_arm(unit, arm, kept)
-            found, units = distinct(unit.codes[kept])
+            found, units = unique_inverse(unit.codes[kept])
             units = units if len(found) < len(units) else None
         segments, segment = _crossed(experiment.by, kept)
         _require_few_segments(len(segments))
@@ -77,15 +77,6 @@ class Assignment:
         if numbers.shape != self.kept.shape:
             raise InputError(f"{name} and variant differ in length; pass the same rows.")
         return numbers if len(self.arm) == len(numbers) else numbers[self.kept]
-
-
-def distinct(keys: Ints) -> tuple[Ints, Ints]:
-    """The distinct keys in order, and each key's place among them. Dense keys need no sort."""
-    if keys.max() > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    used = np.zeros(keys.max() + 1, dtype=bool)
-    used[keys] = True
-    return np.flatnonzero(used), (np.cumsum(used) - 1)[keys]
 
 
 def _require_few_segments(count: int) -> None:
@@ -129,7 +120,7 @@ def _crossed(columns: Sequence[Labels], kept: Bools) -> tuple[list[Hashable], In
         # BLANK, as an index, is the last name.
         names = [*column.names, blank_label()]
         order = [*_in_pivot_order(column.names), len(column.names)]
-        used, codes = distinct(codes * len(names) + np.argsort(order)[column.codes[kept]])
+        used, codes = unique_inverse(codes * len(names) + np.argsort(order)[column.codes[kept]])
         places = (divmod(key, len(names)) for key in used.tolist())
         found = [(*found[earlier], names[order[place]]) for earlier, place in places]
     return [

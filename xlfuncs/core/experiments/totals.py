@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Floats, Ints
+from xlfuncs.core.arrays import Bools, Floats, Ints, unique_inverse
 from xlfuncs.core.checks import MAX_SIZE
 from xlfuncs.core.errors import InputError, Problem, TableError, require
 from xlfuncs.core.experiments.aggregates import Aggregates
-from xlfuncs.core.experiments.assignment import Assignment, distinct
+from xlfuncs.core.experiments.assignment import Assignment
 from xlfuncs.core.experiments.checks import require_measurable, whole
 from xlfuncs.core.experiments.comparison import quietly
 from xlfuncs.core.experiments.experiment import MetricTotals
@@ -73,7 +73,7 @@ class TotalRows:
             raise InputError("Running totals cannot be the units; clear unit, or cumulative.")
         assignment = self.assignment
         block = blocks.codes[assignment.kept] - BLANK
-        found, codes = distinct(block * len(assignment.strata) + assignment.stratum)
+        found, codes = unique_inverse(block * len(assignment.strata) + assignment.stratum)
         groups = self._grouped(codes, len(found))
         sums, users = groups.total(rows.n * rows.means["value"]), groups.total(rows.n)
         return paired_blocks(sums.cumsum(DATE), users.cumsum(DATE))

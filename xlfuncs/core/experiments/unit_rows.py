@@ -5,10 +5,10 @@ from math import prod
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Floats, Ints
+from xlfuncs.core.arrays import Bools, Floats, Ints, unique_inverse
 from xlfuncs.core.errors import InputError
 from xlfuncs.core.experiments.aggregates import Aggregates, Variable
-from xlfuncs.core.experiments.assignment import Assignment, distinct
+from xlfuncs.core.experiments.assignment import Assignment
 from xlfuncs.core.experiments.groups import DATE, Groups, group_codes
 from xlfuncs.core.experiments.split_change import phases
 
@@ -43,9 +43,9 @@ class UnitRows:
         self.row_members: Ints | None = None
         self._replaced: Groups | None = None
         if unit is not None:
-            self.row_members = distinct(unit * segments + segment)[1]
+            self.row_members = unique_inverse(unit * segments + segment)[1]
             days = self._shape[DATE]
-            keys, self._row_records = distinct(self.row_members * days + day % days)
+            keys, self._row_records = unique_inverse(self.row_members * days + day % days)
             self._members, day = np.divmod(keys, days)
             row = np.empty(len(keys), dtype=np.intp)
             row[self._row_records] = np.arange(len(unit))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Ints, distinct
+from xlfuncs.core.arrays import Bools, Ints, unique_values
 
 # An item that sold in this many periods running and never missed one is a steady seller.
 _STEADY = 6
@@ -20,7 +20,7 @@ def new_and_discontinued(
     if not len(current) or not len(items) or not (new | gone).any():
         return new, gone
     length = int(periods.max()) + 1
-    item, period = np.divmod(distinct(items.astype(np.int64) * length + periods), length)
+    item, period = np.divmod(unique_values(items.astype(np.int64) * length + periods), length)
     first, last = np.full(len(new), length), np.full(len(new), -1)
     first[item[::-1]], last[item] = period[::-1], period
     # Against last year, an item launched since then is new; against budget, one launched now.

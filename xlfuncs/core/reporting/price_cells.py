@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Floats, Ints
+from xlfuncs.core.arrays import Bools, Floats, Ints, unique_inverse
 from xlfuncs.core.labels import Labels
 from xlfuncs.core.reporting.rows import quotient
 
@@ -16,7 +16,7 @@ def combine(columns: Sequence[tuple[Ints, int]]) -> tuple[Ints, int]:
     for more, count in columns[1:]:
         codes, size = codes.astype(np.int64) * count + more, size * count
         if size > len(codes):
-            found, codes = np.unique(codes, return_inverse=True)
+            found, codes = unique_inverse(codes)
             size = len(found)
     return codes, size
 

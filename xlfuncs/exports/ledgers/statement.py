@@ -7,7 +7,7 @@ import numpy as np
 from xlfuncs.cells.columns import TypedColumn, TypedColumns
 from xlfuncs.cells.readers import split_names
 from xlfuncs.cells.values import Cell
-from xlfuncs.core.arrays import Ints
+from xlfuncs.core.arrays import Ints, unique_inverse
 from xlfuncs.core.errors import InputError
 from xlfuncs.core.labels import label_key, label_keys, label_text
 from xlfuncs.core.reporting.price_cells import combine
@@ -119,7 +119,7 @@ def _periods(table: Table, settings: PackSettings) -> Ints:
     names = [*table.names(split_names(settings.period)), *filter(None, [settings.scenario])]
     labels = [table.column(name).cells.labels for name in names]
     codes = combine([(each.codes + 1, len(each.names) + 1) for each in labels])[0]
-    return np.unique(codes, return_inverse=True)[1]
+    return unique_inverse(codes)[1]
 
 
 def _renamed(rows: Table, line: str, settings: PackSettings) -> Table:

@@ -110,7 +110,7 @@ def _totals_beside(rows: PackRows, side: Period) -> Bools:
         return ~index.entries
     scenarios = index.scenario_labels.codes
     alike = np.isin(scenarios, np.unique(scenarios[side.rows]))
-    timely = np.append(side.labels, False)[index.periods.labels.codes]
+    timely = index.periods.labels.by_row(side.labels)
     return np.asarray(alike & timely & ~index.entries)
 
 
@@ -138,8 +138,7 @@ def _criteria(rows: PackRows, side: Period, columns: SumColumns) -> list[_Cells]
 
 
 def _spellings(column: TypedColumn) -> Ints:
-    numbers = np.unique(column.numbers, return_inverse=True)[1]
-    return np.where(column.codes == NUMBER, numbers + len(column.distinct), column.codes)
+    return column.with_numbers_coded().codes
 
 
 def _range(numbers: Floats, side: Period) -> list[Cell]:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from xlfuncs.cells.numbers import quoted
-from xlfuncs.core.arrays import Floats, distinct
+from xlfuncs.core.arrays import Floats, unique_values
 from xlfuncs.core.errors import Problem, TableError, require
 from xlfuncs.core.labels import Labels, label_key
 from xlfuncs.core.questions import gathering_questions
@@ -168,7 +168,8 @@ class PackRows:
 
     def _divides(self, outer: Labels, inner: Labels) -> bool:
         filled = self.dataset.entries & (outer.codes >= 0) & (inner.codes >= 0)
-        pairs = distinct((inner.codes.astype(np.int64) * len(outer.names) + outer.codes)[filled])
+        keys = inner.codes.astype(np.int64) * len(outer.names) + outer.codes
+        pairs = unique_values(keys[filled])
         parents = np.bincount(pairs // max(len(outer.names), 1))
         single = (parents == 1).sum() >= _NESTED_SHARE * np.count_nonzero(parents)
         return len(inner.names) > len(outer.names) and bool(single)

@@ -121,8 +121,8 @@ def _by_month(
     dataset, wanted = rows.dataset, np.array(months)
     first_day, last_day = dataset.periods.spans
     starts, ends = months_of(np.maximum(first_day, 1)), months_of(np.maximum(last_day, 1))
-    of_label = np.append(np.where((first_day > 0) & (starts == ends), starts, -1), -1)
-    of_row = of_label[dataset.periods.labels.codes]
+    of_label = np.where((first_day > 0) & (starts == ends), starts, -1)
+    of_row = dataset.periods.labels.by_row(of_label, -1)
 
     def sums(chosen: Bools, earlier: int = 0) -> Floats:
         return _sums(rows, chosen, of_row, wanted - earlier)

@@ -42,8 +42,7 @@ def read_dates(labels: Labels, position: Callable[[int], str], order: DateOrder 
                 int(days.argmin()), "which is no date; enter dates, or numbers of days"
             )
         numbers = (days - serial_epoch()).astype(float)
-    # BLANK, as an index, is the last.
-    return np.append(numbers, np.nan)[labels.codes]
+    return labels.by_row(numbers, np.nan)
 
 
 def from_unix_time(numbers: Floats) -> Floats | None:

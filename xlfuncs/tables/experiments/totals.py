@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlfuncs.cells.numbers import as_floats
-from xlfuncs.core.arrays import Bools, Floats
+from xlfuncs.core.arrays import Bools, Floats, unique_inverse
 from xlfuncs.core.errors import Problem
 from xlfuncs.core.experiments import Experiment
-from xlfuncs.core.experiments.assignment import distinct
 from xlfuncs.core.experiments.metric import is_binary
 from xlfuncs.core.labels import BLANK, Labels, label_key, label_text
 from xlfuncs.core.questions import Choice, Question, ask
@@ -38,7 +37,7 @@ def cell_keys(columns: Columns, arms: Labels) -> list[str] | None:
     cells = np.zeros(len(arm), dtype=np.intp)
     for name, column in columns.items():
         labels = column.labels
-        finer = distinct(cells * (len(labels.names) + 1) + labels.codes[rows] - BLANK)[1]
+        finer = unique_inverse(cells * (len(labels.names) + 1) + labels.codes[rows] - BLANK)[1]
         # Enough columns set any rows apart, but only a table's cells recur in the other arms.
         in_arms = np.bincount(np.unique(finer * len(arms.names) + arm) // len(arms.names))
         if finer.max() > cells.max() and (in_arms > 1).mean() >= _SHARED:

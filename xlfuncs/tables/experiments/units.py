@@ -11,7 +11,7 @@ import scipy
 from xlfuncs.cells.columns import NUMBER, TypedColumn
 from xlfuncs.cells.numbers import is_blank
 from xlfuncs.cells.readers import joined_names
-from xlfuncs.core.arrays import Floats, Ints
+from xlfuncs.core.arrays import Floats, Ints, unique_inverse
 from xlfuncs.core.errors import Problem
 from xlfuncs.core.labels import BLANK, Labels
 from xlfuncs.core.questions import Choice, Question, ask
@@ -111,7 +111,7 @@ def _may_be_ids(cells: TypedColumn) -> bool:
 
 def _keys(cells: TypedColumn) -> Ints:
     """A code for each different value, and BLANK for none."""
-    codes = np.unique(_as_numbers(cells), return_inverse=True)[1]
+    codes = unique_inverse(_as_numbers(cells))[1]
     blanks = [code for code in np.unique(cells.codes) if code != NUMBER]
     blanks = [code for code in blanks if is_blank(cells.distinct[code])]
     return np.where(np.isin(cells.codes, blanks), BLANK, codes)

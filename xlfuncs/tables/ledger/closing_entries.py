@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Floats, Ints
+from xlfuncs.core.arrays import Bools, Floats, Ints, unique_inverse
 from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.reporting.rows import exact_sums
 from xlfuncs.tables.dataset import Dataset
@@ -17,7 +17,7 @@ _LEAST_REVERSED, _REVERSED_SHARE = 0.8, 0.6
 def closing_entries(dataset: Dataset, accounts: Ints, amounts: Floats, rows: Bools) -> Bools:
     """The entries that bring every account's sum back to zero, each on a period's last day."""
     index, closing = dataset.index, np.zeros(len(rows), bool)
-    days = np.append(index.periods.spans[1], 0)[index.periods.labels.codes]
+    days = index.periods.labels.by_row(index.periods.spans[1])
     own = np.flatnonzero(rows & index.history & (days > 0) & (np.abs(amounts) > 0))
     own = own[np.argsort(days[own], kind="stable")]
     if len(np.unique(accounts[own])) < 2:
@@ -42,7 +42,7 @@ def _refuse_other_reversals(
 ) -> None:
     """Closing entries do not match their accounts' sums in an export that starts within a year."""
     size = int(accounts.max()) + 1
-    cells, cell_of = np.unique(days.astype(np.int64) * size + accounts, return_inverse=True)
+    cells, cell_of = unique_inverse(days.astype(np.int64) * size + accounts)
     on_the_day = exact_sums(cell_of, len(cells), amounts)
     on_other_days = exact_sums(accounts, size, amounts)[cells % size] - on_the_day
     a_month = np.abs(on_other_days) / len(np.unique(months_of(days)))

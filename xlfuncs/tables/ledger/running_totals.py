@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from xlfuncs.cells.numbers import quoted
-from xlfuncs.core.arrays import Bools, Floats, Ints
+from xlfuncs.core.arrays import Bools, Floats, Ints, unique_inverse
 from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.labels import label_key
 from xlfuncs.core.questions import Choice, Question, ask
@@ -57,8 +57,8 @@ class RunningTotals:
     def _look_so(self) -> bool:
         """Whether nearly every line grows through each year, and about as the months go by."""
         rows = self.rows & self.dataset.index.history & (self._months >= 0)
-        months, at = np.unique(self._months[rows], return_inverse=True)
-        lines, line_of = np.unique(self.lines[rows], return_inverse=True)
+        months, at = unique_inverse(self._months[rows])
+        lines, line_of = unique_inverse(self.lines[rows])
         if len(months) < 2 or rows.sum() > len(months) * len(lines):
             return False
         sizes = np.zeros((len(months), len(lines)))
@@ -118,4 +118,4 @@ class RunningTotals:
         first, last = periods.spans
         is_month = (first > 0) & (last - first <= 31)
         months = np.where(is_month, months_of(np.maximum(last, 1)), -1)
-        return np.append(months, -1)[periods.labels.codes]
+        return periods.labels.by_row(months, -1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlfuncs.cells.numbers import quoted
-from xlfuncs.core.arrays import Bools, Floats
+from xlfuncs.core.arrays import Bools, Floats, first_rows
 from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.questions import Choice, Question, ask
 from xlfuncs.language.messages import _
@@ -108,7 +108,7 @@ def ask_about_unsigned_amounts(accounts: AccountList, column: str) -> None:
 
 def _debit_columns(dataset: Dataset, amounts: Floats) -> list[str]:
     """The first of two columns between which each amount stands, in one or in the other."""
-    rows = np.flatnonzero(dataset.entries & (amounts != 0))[:_SAMPLED_ROWS]
+    rows = first_rows(dataset.entries & (amounts != 0), _SAMPLED_ROWS)
     holding = {}
     for name, cells in dataset.unnamed.cells.items():
         numbers = np.nan_to_num(cells[rows].numbers)

@@ -26,12 +26,12 @@ class LabelColumns:
         found = {}
         for column, labels in self.columns.items():
             if (hints := hints_of(labels.names)).any():
-                found[column] = np.append(hints, 0).astype(np.int8)[labels.codes]
+                found[column] = labels.by_row(hints.astype(np.int8))
         return {column: hints for column, hints in found.items() if np.mean(hints > 0) < 0.75}
 
     @cached_property
     def unlabelled(self) -> Bools:
-        blanks = (self.columns[key].codes == BLANK for key in self.keys)
+        blanks = (~self.columns[key].filled for key in self.keys)
         return reduce(np.logical_and, blanks, np.full(self.table.height, bool(self.keys)))
 
     def name_of(self, column: str, code: int) -> str:

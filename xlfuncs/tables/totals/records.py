@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlfuncs.cells.numbers import quoted
-from xlfuncs.core.arrays import Bools, Floats, Ints
+from xlfuncs.core.arrays import Bools, Floats, Ints, first_rows
 from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.labels import BLANK, Labels
 from xlfuncs.language.messages import _
@@ -178,7 +178,8 @@ class Records:
     def _half_of_period(self, rows: Bools, periods: Ints) -> Bools:
         """A period's overall total is half of what all its rows add up to, wherever it stands."""
         amount = self._amount_in(rows)
-        sums = np.bincount(periods, amount)
+        sums = np.zeros(periods.max() + 1)
+        np.add.at(sums, periods, amount)
         least = abs(sums[sums != 0]).min(initial=np.inf) / 3
         large = np.flatnonzero((amount > least) | (amount < -least))
         halves = np.zeros(len(rows), bool)
@@ -265,7 +266,7 @@ class Records:
 def _heads(rows: Bools, periods: Ints) -> Iterator[Ints]:
     """The first rows of the first and the last period. A table is laid out alike throughout."""
     for code in {periods[rows.argmax()], periods[-1 - rows[::-1].argmax()]} if rows.any() else ():
-        yield np.flatnonzero(rows & (periods == code))[:MAX_SEARCHED]
+        yield first_rows(rows & (periods == code), MAX_SEARCHED)
 
 
 def _groups(rows: Bools, periods: Ints) -> list[Ints]:

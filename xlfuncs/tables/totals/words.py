@@ -53,10 +53,12 @@ _MAYBE_RATIO = re.compile(r"margin|marge|ratio|rate")
 
 
 def hints_of(names: Sequence[Hashable]) -> Ints:
-    texts = [name.strip().casefold()[:200] if isinstance(name, str) else "" for name in names]
+    texts = [name if isinstance(name, str) else "" for name in names]
     hints = np.zeros(len(texts), np.intp)
     # One search of all the names rules out most tables at once.
-    for index, text in enumerate(texts) if _STEMS.search("\n".join(texts)) else ():
+    if not _STEMS.search("\n".join(texts).casefold()):
+        return hints
+    for index, text in enumerate(each.strip().casefold()[:200] for each in texts):
         if _STEMS.search(text):
             found = (hint for hint, words in _PATTERNS.items() if words.fullmatch(text))
             hints[index] = next(found, Hint.NONE)
@@ -79,9 +81,7 @@ def named_totals(names: Sequence[Hashable]) -> Bools:
 def named_total(labels: Labels) -> Bools:
     """The rows whose label has a word for a total, for a column such as periods or variants."""
     named = named_totals(labels.names)
-    return (
-        np.append(named, False)[labels.codes] if named.any() else np.zeros(len(labels.codes), bool)
-    )
+    return labels.by_row(named) if named.any() else np.zeros(len(labels.codes), bool)
 
 
 def is_remainder(name: Hashable) -> bool:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from xlfuncs.core.arrays import Floats, Ints
+from xlfuncs.core.arrays import Floats, Ints, unique_inverse
 from xlfuncs.core.errors import require
 from xlfuncs.core.labels import Labels
 
@@ -60,7 +60,7 @@ def cross_tables(
             group += codes[place]
         keys = None
         if _is_sparse(shape, len(values)):
-            keys, group = np.unique(group, return_inverse=True)
+            keys, group = unique_inverse(group)
         sums = np.asarray(np.bincount(group, values), dtype=float)
         groups = np.flatnonzero(sums >= least)
         indices = np.unravel_index(groups if keys is None else keys[groups], shape)

@@ -1,10 +1,9 @@
 import errno
 import os
+import time
 from datetime import date
-from functools import partialmethod
 
 import pytest
-from tqdm import tqdm
 
 from tests.workbooks import Spill, Stored, workbook
 from xlfuncs.calc import WorkbookError
@@ -170,11 +169,17 @@ def test_only_long_work_shows_a_bar_on_a_terminal(
     capsys, monkeypatch, is_terminal, delay, is_shown
 ):
     monkeypatch.setattr(_progress, "DELAY_SECONDS", delay)
-    monkeypatch.setattr(tqdm, "__init__", partialmethod(tqdm.__init__, mininterval=0))
+    monkeypatch.setattr(_progress, "_REDRAW_SECONDS", 0.01)
     monkeypatch.setattr("sys.stderr.isatty", lambda: is_terminal)
-    with _progress.progress_bar(2):
-        _progress.begin_step("Reading")
-    assert ("Reading |" in capsys.readouterr().err) is is_shown
+    printed = ""
+    with _progress.progress_bar(2) as begin_step:
+        begin_step("Reading")
+        for _ in range(3000 if is_shown else 10):
+            time.sleep(0.01)
+            printed += capsys.readouterr().err
+            if "Reading |" in printed:
+                break
+    assert ("Reading |" in printed) is is_shown
 
 
 @pytest.mark.parametrize("text", ["0", "-12", "1.234", "0.07", "7%", "-0.35%", "12.345%", "1000%"])

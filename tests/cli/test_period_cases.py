@@ -11,7 +11,7 @@ from tests.templates.support import charted
 from tests.workbooks import Stored, calculated, page_text
 from xlfuncs.cli import main
 from xlfuncs.core.errors import DomainError
-from xlfuncs.exports import reading
+from xlfuncs.exports import reading, sheet_cells
 from xlfuncs.exports.months_across import heading_of
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -190,7 +190,7 @@ def test_headings_of_chinese_statements():
 
 
 def test_too_many_cells_are_refused_before_they_are_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_CELLS", 5000)
+    monkeypatch.setattr(sheet_cells, "MAX_CELLS", 5000)
     (path := tmp_path / "wide.csv").write_text("a,b,c\n" * 2000 + '"a broken last line')
     with pytest.raises(DomainError, match="--values-only"):
         reading.read_cells(path, ["a"], reading.Reading(keeps_rows=True))

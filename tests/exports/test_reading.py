@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from xlfuncs.core.errors import TableError, XlfuncsError, option_of
-from xlfuncs.exports import reading
+from xlfuncs.exports import reading, sheet_cells
 from xlfuncs.exports.editing import without_empty_rows
 from xlfuncs.exports.finance_rows import finance_rows
 from xlfuncs.exports.reading import Reading
@@ -161,7 +161,7 @@ def test_other_columns_are_kept_so_that_next_month_can_be_pasted(pack):
 
 
 def test_too_many_rows_are_refused(pack, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_LINES", 3)
+    monkeypatch.setattr(sheet_cells, "MAX_LINES", 3)
     with pytest.raises(XlfuncsError, match="over 3 rows"):
         pack(CLEAN)
 
@@ -192,7 +192,7 @@ def test_a_workbook_its_sheets_and_codes_shown_with_zeros(tmp_path):
 
 
 def test_rows_that_widen_and_narrow_between_batches(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "_BATCH_ROWS", 1)
+    monkeypatch.setattr(sheet_cells, "_BATCH_ROWS", 1)
     (path := tmp_path / "sales.csv").write_text("Title\nsku,units\n\nA\nTitle,2\n")
     rows = [("Title", None), ("sku", "units"), (None, None), ("A", None), ("Title", "2")]
     assert list(reading.read_cells(path, ["sku"], Reading())) == rows

@@ -8,7 +8,7 @@ from tests.releases.pinned import RELEASES, differences, numbers, stored
 from tests.workbooks import Stored, visible_values
 from xlfuncs.cli import main
 from xlfuncs.templates import shipped
-from xlfuncs.xlsx.values_copy import READERS_PAGE
+from xlfuncs.xlsx.readers_pages import READERS_PAGE
 
 RELEASE = RELEASES / "0.2.0"
 COMMANDS = json.loads((RELEASE / "commands.json").read_text("utf-8"))

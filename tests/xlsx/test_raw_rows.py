@@ -8,7 +8,8 @@ from openpyxl.workbook.defined_name import DefinedName
 from tests.workbooks import Stored, parts, with_parts, workbook
 from xlfuncs import templates
 from xlfuncs.xlsx.errors import WorkbookError
-from xlfuncs.xlsx.values_copy import READERS_PAGE, raw_rows, values_copy
+from xlfuncs.xlsx.readers_pages import READERS_PAGE
+from xlfuncs.xlsx.values_copy import raw_rows, values_copy
 
 ROWS = [["month", "sales"], ["2025-01", 987650], ["secret", 987651]]
 PERIODS = '=PERIODS(Straße!A:B,"month")'

@@ -13,7 +13,8 @@ from tests.workbooks import parts, values_only, with_parts, workbook
 from xlfuncs import templates
 from xlfuncs.udfs import FORMULAS
 from xlfuncs.xlsx.errors import WorkbookError
-from xlfuncs.xlsx.values_copy import READERS_PAGE, values_copy
+from xlfuncs.xlsx.readers_pages import READERS_PAGE
+from xlfuncs.xlsx.values_copy import values_copy
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*extension is not supported")
 

@@ -4,11 +4,13 @@ Both classes are ordinary sequences, so any code can read them. The readers of n
 take the arrays as they are.
 """
 
+import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
+from operator import is_, itemgetter
 from typing import Self, overload
 
 import numpy as np
@@ -22,35 +24,52 @@ NUMBER = -1
 _BATCH_ROWS = 2**14
 
 
-class CellCoder:
-    """Gives a column's cells their numbers and codes, all at once or a batch at a time."""
+class ColumnBuilder:
+    """Makes a typed column of its cells, all at once or a batch at a time."""
 
     def __init__(self) -> None:
-        self._codes: defaultdict[Cell, int] = defaultdict(count().__next__)
+        self._known: defaultdict[Cell, int] = defaultdict(count().__next__)
+        self._codes = [np.zeros(0, np.intp)]
+        self._numbers: dict[int, Floats] = {}  # of each batch that has any, by its first row
+        self._height = 0
 
-    @property
-    def distinct(self) -> list[Cell]:
-        return list(self._codes)
-
-    def coded(self, cells: Sequence[Cell]) -> tuple[Floats, Ints]:
+    def add(self, cells: Sequence[Cell]) -> None:
         types = set(map(type, cells))
         if types == {float}:
             numbers = np.array(cells)
-            return numbers, np.where(np.isnan(numbers), self._codes[None], NUMBER)
-        numbers = np.zeros(len(cells))
-        if types.isdisjoint((float, int)):
-            return numbers, self._codes_of(cells)
-        # Numbers are set apart first, since a dictionary takes 1 and TRUE for one value.
-        objects = np.fromiter(cells, object, len(cells))
-        kinds = np.fromiter(map(type, cells), object, len(cells))
-        numeric = np.equal(kinds, np.array(float)) | np.equal(kinds, np.array(int))
-        codes = np.full(len(cells), NUMBER)
-        numbers[numeric] = objects[numeric]
-        codes[~numeric] = self._codes_of(objects[~numeric].tolist())
-        return numbers, codes
+            self._append(np.where(np.isnan(numbers), self._known[None], NUMBER), numbers)
+        elif types.isdisjoint((float, int)):
+            self.add_without_numbers(cells)
+        else:
+            # Numbers are set apart first, since a dictionary takes 1 and TRUE for one value.
+            objects = np.fromiter(cells, object, len(cells))
+            kinds = np.fromiter(map(type, cells), object, len(cells))
+            numeric = np.equal(kinds, np.array(float)) | np.equal(kinds, np.array(int))
+            numbers, codes = np.zeros(len(cells)), np.full(len(cells), NUMBER)
+            numbers[numeric] = objects[numeric]
+            codes[~numeric] = self._codes_of(objects[~numeric].tolist())
+            self._append(codes, numbers)
+
+    def add_without_numbers(self, cells: Sequence[Cell]) -> None:
+        self._append(self._codes_of(cells))
+
+    def finished(self) -> "TypedColumn":
+        numbers = np.zeros(self._height)
+        for start, batch in self._numbers.items():
+            numbers[start : start + len(batch)] = batch
+        return TypedColumn(numbers, np.concatenate(self._codes), list(self._known))
+
+    def _append(self, codes: Ints, numbers: Floats | None = None) -> None:
+        self._codes.append(codes)
+        if numbers is not None:
+            self._numbers[self._height] = numbers
+        self._height += len(codes)
 
     def _codes_of(self, cells: Sequence[Cell]) -> Ints:
-        return np.fromiter(map(self._codes.__getitem__, cells), np.intp, len(cells))
+        known = self._known
+        # A third quicker than np.fromiter over the lookups, and these are most of reading a file.
+        codes = itemgetter(*cells)(known) if len(cells) > 1 else [known[cell] for cell in cells]
+        return np.frombuffer(struct.pack(f"{len(cells)}n", *codes), np.intp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +80,13 @@ class TypedColumn(Sequence[Cell]):
     codes: Ints
     distinct: Sequence[Cell]
 
-    @classmethod
-    def of(cls, cells: Sequence[Cell]) -> Self:
-        if isinstance(cells, cls):
+    @staticmethod
+    def of(cells: Sequence[Cell]) -> "TypedColumn":
+        if isinstance(cells, TypedColumn):
             return cells
-        coder = CellCoder()
-        return cls(*coder.coded(cells), coder.distinct)
+        builder = ColumnBuilder()
+        builder.add(cells)
+        return builder.finished()
 
     @classmethod
     def of_numbers(cls, numbers: Floats) -> Self:
@@ -74,7 +94,7 @@ class TypedColumn(Sequence[Cell]):
         return cls(numbers, np.where(np.isnan(numbers), 0, NUMBER), [None])
 
     @classmethod
-    def filled(cls, cell: Cell, height: int) -> Self:
+    def filled(cls, cell: Cell, height: int) -> "TypedColumn":
         return cls.of([cell])[np.zeros(height, np.intp)]
 
     @classmethod
@@ -89,11 +109,14 @@ class TypedColumn(Sequence[Cell]):
         numbers = np.concatenate([part.numbers for part in parts])
         return cls(numbers, np.concatenate(codes), distinct)
 
-    def replaced(self, convert: Callable[[Cell], Cell]) -> Self:
+    def replaced(self, convert: Callable[[Cell], Cell]) -> "TypedColumn":
         """With each cell that is not a number converted, once for each distinct one."""
+        converted = list(map(convert, self.used))
+        if all(map(is_, converted, self.used)):
+            return self
         places = np.zeros(len(self.distinct) + 1, np.intp)
         places[self.used_codes] = np.arange(len(self.used_codes))
-        new = self.of([*map(convert, self.used), None])[places[self.codes]]
+        new = self.of([*converted, None])[places[self.codes]]
         if not self.has_numbers:
             return new
         numeric = self.codes == NUMBER
@@ -109,9 +132,10 @@ class TypedColumn(Sequence[Cell]):
     def headed(self, top: Sequence[Cell]) -> Self:
         """With these cells above it, none of them a number."""
         codes = np.append(len(self.distinct) + np.arange(len(top)), self.codes)
-        return type(self)(
-            np.append(np.zeros(len(top)), self.numbers), codes, [*self.distinct, *top]
-        )
+        numbers = np.zeros(len(codes))
+        if self.has_numbers:
+            numbers[len(top) :] = self.numbers
+        return type(self)(numbers, codes, [*self.distinct, *top])
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -136,19 +160,17 @@ class TypedColumn(Sequence[Cell]):
         return float(self.numbers[index]) if code == NUMBER else self.distinct[code]
 
     @cached_property
-    def used_codes(self) -> list[int]:
+    def used_codes(self) -> Ints:
         """A slice keeps all of `distinct`, so this lists the places in it that still occur."""
-        if self.codes.max(initial=NUMBER) == NUMBER:
-            return []
         used = np.zeros(len(self.distinct) + 1, bool)
-        used[self.codes] = True
-        found: list[int] = np.flatnonzero(used[:NUMBER]).tolist()
-        return found
+        if self.codes.max(initial=NUMBER) != NUMBER:
+            used[self.codes] = True
+        return np.flatnonzero(used[:NUMBER])
 
-    @property
+    @cached_property
     def used(self) -> list[Cell]:
         """The different cells that occur, other than numbers."""
-        return list(map(self.distinct.__getitem__, self.used_codes))
+        return list(map(self.distinct.__getitem__, self.used_codes.tolist()))
 
     @cached_property
     def has_numbers(self) -> bool:

@@ -46,10 +46,10 @@ def yes_or_no(cell: Cell) -> float | None:
 def as_floats(cells: Sequence[Cell]) -> Floats:
     """Read-only, with NaN for a blank, and infinity for any other cell that is not a number."""
     if isinstance(cells, TypedColumn):
-        if not cells.used_codes:
+        if not cells.used:
             return cells.numbers
         values = np.empty(len(cells.distinct) + 1)
-        values[cells.used_codes] = as_floats([cells.distinct[code] for code in cells.used_codes])
+        values[cells.used_codes] = as_floats(cells.used)
         return np.where(cells.codes == NUMBER, cells.numbers, values[cells.codes])
     # Twice as fast as np.array, and refuses text where that would parse it.
     pack = struct.Struct(f"{len(cells)}d").pack
@@ -65,7 +65,7 @@ def as_floats(cells: Sequence[Cell]) -> Floats:
 
 def currency_signs(cells: Sequence[Cell]) -> set[str]:
     if isinstance(cells, TypedColumn):
-        cells = [cells.distinct[code] for code in cells.used_codes]
+        cells = cells.used
     # Cells with signs have them throughout, and a pass over all would double the time to read.
     sample = cells[:: len(cells) // _SAMPLE + 1]
     if not any(isinstance(cell, str) and parse_number(cell).unit for cell in sample):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from xlfuncs.cells.settings import Declared, Settings, Takes
-from xlfuncs.cli._progress import begin_step, progress_bar
+from xlfuncs.cli._progress import progress_bar
 from xlfuncs.cli._source import add_source_options, read_source
 from xlfuncs.core.errors import InputError, TableError, option_of
 from xlfuncs.core.questions import Choice, Question
@@ -85,7 +85,7 @@ def write_report(options: argparse.Namespace, kind: Kind, settings: Any) -> int:
         return _ask([question], None)
     job = Job(kind, source if options.has_files else replace(source, files=[]), settings, layout)
     _check_target(options, job)
-    with progress_bar(3):
+    with progress_bar(3) as begin_step:
         try:
             outcome = run(job, options.refresh, begin_step)
         except TableError as error:

@@ -57,14 +57,14 @@ def add_commands(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> int:
     from xlfuncs.calc import recalculate
     from xlfuncs.calc.terminal import listing, read_setting
-    from xlfuncs.cli._progress import begin_step, progress_bar
+    from xlfuncs.cli._progress import progress_bar
 
     output = options.output
     if output:
         _check_output(options.workbook, output)
     changes = dict(map(read_setting, options.set))
     content, takes_ours = options.workbook.read_bytes(), options.replace_stored
-    with progress_bar(4, options.quiet):
+    with progress_bar(4, options.quiet) as begin_step:
         done = recalculate(content, changes, replace_stored=takes_ours, progress=begin_step)
     if output:
         write_atomically(output, done.content)

@@ -26,8 +26,8 @@ _PLAIN_NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9]\d{0,10})(?:[.,]\d+)?)?\n)*+", r
 
 def number_column(name: str, values: Floats) -> Column:
     known = values[~np.isnan(values)]
-    cents = np.allclose(known, known.round(2), rtol=1e-12, atol=0)
-    look = _WHOLE if (known % 1 == 0).all() else "#,##0.00" if cents else "#,##0.00##"
+    cents = (abs(known - known.round(2)) <= 1e-12 * abs(known)).all()
+    look = _WHOLE if (known == np.rint(known)).all() else "#,##0.00" if cents else "#,##0.00##"
     return Column(name, TypedColumn.of_numbers(values), look)
 
 

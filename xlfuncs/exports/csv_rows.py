@@ -6,9 +6,11 @@ import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 
 from xlfuncs.cells.numbers import quoted
+from xlfuncs.cells.ranges import MAX_TITLE_ROWS
 from xlfuncs.cells.values import Cell
 from xlfuncs.core.errors import InputError, Problem
 from xlfuncs.core.questions import Choice, Question, ask
@@ -18,6 +20,7 @@ from xlfuncs.language.text import shortened
 
 # What Excel saves a CSV file in, on Windows in most languages.
 _ENCODINGS = ("cp1252", "gb18030", "cp950", "cp932", "cp949", "cp1250", "cp1251", "cp1254")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 def csv_rows(
@@ -27,23 +30,7 @@ def csv_rows(
     text = _decoded(path, encoding, option)
 
     def rows(text: str, delimiter: str, strict: bool) -> Iterator[Sequence[Cell]]:
-        # A StringIO would take four bytes for each character.
-        lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-        done = 0
-        try:
-            for row in reader:
-                yield row
-                done += 1
-                # An empty row for each line break inside quotes keeps the line numbers true.
-                while done < reader.line_num:
-                    yield ()
-                    done += 1
-        except csv.Error as error:
-            raise InputError(
-                f"Line {done + 1} of {path.name} is not valid CSV ({error}); fix its quotation "
-                "marks."
-            ) from None
+        return chain.from_iterable(_batches(text, delimiter, strict, path.name))
 
     def fits(text: str) -> dict[str, tuple[int, int]]:
         return {each: header_fit(rows(text, each, False), names) for each in ",;\t|"}
@@ -58,6 +45,34 @@ def csv_rows(
                 "one column; export it again, or split it in Excel with Data > Text to Columns."
             )
     return rows(text, delimiter, True), text.count("\n")
+
+
+def _batches(text: str, delimiter: str, strict: bool, name: str) -> Iterator[list[list[str]]]:
+    # A StringIO would take four bytes for each character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    while True:
+        batch: list[list[str]] = []
+        done = reader.line_num
+        try:
+            batch.extend(islice(reader, MAX_TITLE_ROWS))
+        except csv.Error as error:
+            line = done + len(_row_for_each_line(batch)) + 1
+            raise InputError(
+                f"Line {line} of {name} is not valid CSV ({error}); fix its quotation marks."
+            ) from None
+        if not batch:
+            return
+        yield batch if reader.line_num == done + len(batch) else _row_for_each_line(batch)
+
+
+def _row_for_each_line(rows: list[list[str]]) -> list[list[str]]:
+    """An empty row for each line break inside quotes keeps the line numbers true."""
+    padded = []
+    for row in rows:
+        padded.append(row)
+        padded += ([] for _break in _LINE_BREAK.finditer(",".join(row)))
+    return padded
 
 
 def _decoded(path: Path, encoding: str | None, option: str) -> str:

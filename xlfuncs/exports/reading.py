@@ -3,45 +3,45 @@
 import io
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, time, timedelta
 from fnmatch import fnmatchcase
 from functools import partial
-from itertools import chain, islice, pairwise, repeat, zip_longest
+from itertools import chain, islice, pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
 import python_calamine as calamine
 
 from xlfuncs.cells.arguments import is_empty
-from xlfuncs.cells.columns import CellCoder, TypedColumn, TypedColumns
-from xlfuncs.cells.numbers import is_blank, quoted
+from xlfuncs.cells.columns import TypedColumn, TypedColumns
+from xlfuncs.cells.numbers import quoted
 from xlfuncs.cells.ranges import MAX_TITLE_ROWS
 from xlfuncs.cells.readers import joined_names, split_names
-from xlfuncs.cells.values import MAX_ROWS, Cell, CellError
+from xlfuncs.cells.values import Cell
 from xlfuncs.core.errors import DomainError, InputError
 from xlfuncs.core.labels import label_key, label_keys
 from xlfuncs.core.questions import Choice, about_files, ask
 from xlfuncs.exports.csv_rows import csv_rows
 from xlfuncs.exports.header_fit import header_fit
 from xlfuncs.exports.headings import heading_of, heading_text
+from xlfuncs.exports.sheet_cells import (
+    MAX_LINES,
+    ROWS_JUDGED,
+    as_cell,
+    require_few_cells,
+    sheet_columns,
+    text_columns,
+)
 from xlfuncs.language.messages import _
 from xlfuncs.language.text import listing
 from xlfuncs.tables.dates import DateOrder
 from xlfuncs.tables.scenarios import ScenarioKind, kind_of
-from xlfuncs.tables.table import HEADER_ROW, Table
+from xlfuncs.tables.table import Table
 from xlfuncs.xlsx.errors import WorkbookError
 from xlfuncs.xlsx.package import Package
 from xlfuncs.xlsx.padded_codes import padded_codes
 
-# What the Data sheet has room for under its header.
-MAX_LINES = MAX_ROWS - HEADER_ROW - 1
-# More filled cells than this pass the size that a workbook may unpack to.
-MAX_CELLS = 35_000_000
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
-# Rows become arrays in batches, so that a large file is never held as separate cells.
-_BATCH_ROWS = 1024
 # More empty columns than this end a table.
 _WIDEST_GAP = 200
 _PLANS = (ScenarioKind.BUDGET, ScenarioKind.FORECAST)
@@ -107,7 +107,7 @@ def read_sheets(
             )
         else:
             rows, lines = csv_rows(path, names, reading.encoding, reading.encoding_option)
-            found = {"": _as_columns(rows, lines, path, reading)}
+            found = {"": text_columns(_fitting(rows, lines, path, reading), path.name)}
         for title, cells in found.items():
             name = _sheet_name(str(file), title) if reading.sheet or len(found) > 1 else str(file)
             if is_empty(cells):
@@ -121,55 +121,21 @@ def require_room(table: Table, reading: Reading) -> None:
     if table.height >= MAX_LINES:
         raise DomainError(f"{table.name} come to over {MAX_LINES:,} rows, the limit; give fewer.")
     if reading.keeps_rows:
-        _require_room(table.rows[table.top :][:_BATCH_ROWS], table.height, table.name)
+        require_few_cells(table.rows[table.top :][:ROWS_JUDGED], table.height, table.name)
 
 
 def _sheet_name(file: str, title: str) -> str:
     return f"{file} ({title})"
 
 
-def _as_columns(
+def _fitting(
     rows: Iterator[Sequence[Cell]], lines: int, path: Path, reading: Reading
-) -> TypedColumns:
-    columns: list[_GrowingColumn] = []
-    height = 0
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        if height + len(batch) > MAX_LINES:
-            raise DomainError(f"{path.name} has over {MAX_LINES:,} rows, the limit; export fewer.")
-        if reading.keeps_rows and not height:
-            _require_room(batch, lines, path.name)
-        columns += [_GrowingColumn(height) for _ in range(len(columns), max(map(len, batch)))]
-        blanks = [None] * len(batch)
-        for column, cells in zip(columns, chain(zip_longest(*batch), repeat(blanks)), strict=False):
-            column.extend(cells)
-        height += len(batch)
-    return TypedColumns([column.finished() for column in columns])
-
-
-def _require_room(first_rows: Sequence[Sequence[Cell]], lines: int, name: str) -> None:
-    """Judged by the first rows, since reading them all would take a minute and gigabytes."""
-    filled = sum(not is_blank(cell) for row in first_rows for cell in row)
-    if filled / len(first_rows) * lines > MAX_CELLS:
-        raise DomainError(
-            f"{name} has over {MAX_CELLS:,} cells, the limit of a workbook; export fewer "
-            "columns, or give --values-only."
-        )
-
-
-class _GrowingColumn:
-    def __init__(self, blanks_above: int) -> None:
-        self._coder = CellCoder()
-        self._parts = [self._coder.coded([None] * blanks_above)]
-
-    def extend(self, cells: Sequence[Cell]) -> None:
-        try:
-            self._parts.append(self._coder.coded(cells))
-        except TypeError:  # calamine's errors cannot be hashed
-            self._parts.append(self._coder.coded(list(map(_as_cell, cells))))
-
-    def finished(self) -> TypedColumn:
-        numbers, codes = zip(*self._parts, strict=True)
-        return TypedColumn(np.concatenate(numbers), np.concatenate(codes), self._coder.distinct)
+) -> Iterator[Sequence[Cell]]:
+    """The rows, once the first of them show that all have room on a Data sheet."""
+    first = list(islice(rows, ROWS_JUDGED))
+    if reading.keeps_rows:
+        require_few_cells(first, lines, path.name)
+    return chain(first, rows)
 
 
 def _workbook_cells(
@@ -205,8 +171,8 @@ def _workbook_cells(
 def _sheet_cells(
     sheet: calamine.CalamineSheet, content: bytes, path: Path, reading: Reading
 ) -> TypedColumns:
-    cells = _as_columns(_sheet_rows(sheet), sheet.height, path, reading)
-    columns = [column.replaced(_as_cell) for column in cells.columns]
+    rows = _fitting(_sheet_rows(sheet), sheet.height, path, reading)
+    columns = list(sheet_columns(rows, path.name).columns)
     if sheet.start and _is_xlsx(content):
         for number, texts in padded_codes(content, sheet.name).items():
             at = number - 1 - sheet.start[1]
@@ -264,7 +230,7 @@ def _chosen_sheets(
 
 
 def _header(sheet: calamine.CalamineSheet) -> list[str]:
-    top = [list(map(_as_cell, row)) for row in islice(_sheet_rows(sheet), MAX_TITLE_ROWS)]
+    top = [list(map(as_cell, row)) for row in islice(_sheet_rows(sheet), MAX_TITLE_ROWS)]
     header = top[Table(sheet.name, top).header_row(())]
     # Two years' sheets with months across are alike.
     return ["month" if heading_of(heading_text(x)) else label_key(x) for x in header]
@@ -287,7 +253,7 @@ def _without_plans(titles: list[str]) -> list[str]:
 
 def _has_periods_across(sheet: calamine.CalamineSheet) -> bool:
     for row in islice(_sheet_rows(sheet), MAX_TITLE_ROWS):
-        texts = [heading_text(_as_cell(cell)) for cell in row]
+        texts = [heading_text(as_cell(cell)) for cell in row]
         if sum(heading_of(text) is not None for text in texts) > 1:
             return True
     return False
@@ -302,13 +268,3 @@ def _sheet_rows(sheet: calamine.CalamineSheet) -> Iterator[Any]:
     used = sorted({at for row in top for at, cell in enumerate(row) if cell is not None})
     ends = (at + 1 for at, after in pairwise([*used, sheet.width]) if after - at > _WIDEST_GAP)
     return map(itemgetter(slice(next(ends, None))), rows())
-
-
-def _as_cell(value: object) -> Cell:
-    if isinstance(value, calamine.CellError):
-        return CellError(value.value)
-    if isinstance(value, time):
-        value = timedelta(hours=value.hour, minutes=value.minute, seconds=value.second)
-    if isinstance(value, timedelta):
-        return value / timedelta(days=1)
-    return value if isinstance(value, str | float | int | date | CellError) else None

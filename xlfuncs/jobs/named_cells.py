@@ -13,12 +13,12 @@ import python_calamine as calamine
 from xlfuncs.cells.columns import TypedColumn, TypedColumns
 from xlfuncs.cells.values import MAX_ROWS, Cell
 from xlfuncs.core.errors import InputError
-from xlfuncs.exports.reading import Reading, _as_cell, _as_columns
+from xlfuncs.exports.sheet_cells import sheet_columns
 from xlfuncs.xlsx.areas import Area
 from xlfuncs.xlsx.errors import WorkbookError
 from xlfuncs.xlsx.index import WorkbookIndex, unquoted
 from xlfuncs.xlsx.package import DAMAGED, Package
-from xlfuncs.xlsx.values_copy.pages import marked_pages
+from xlfuncs.xlsx.readers_pages import marked_pages
 
 _WHOLE_COLUMNS = re.compile(r"\$?([A-Z]+):\$?([A-Z]+)")
 _CELLS = re.compile(r"\$?[A-Z]+\$?\d+(:\$?[A-Z]+\$?\d+)?")
@@ -92,6 +92,6 @@ def _cells(sheet: calamine.CalamineSheet, path: Path) -> TypedColumns:
     if not sheet.start:
         return TypedColumns([])
     rows: Any = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
-    cells = _as_columns(rows, sheet.height, path, Reading())
+    cells = sheet_columns(rows, path.name)
     margin = [TypedColumn.filled(None, len(cells))] * sheet.start[1]
-    return TypedColumns([*margin, *(column.replaced(_as_cell) for column in cells.columns)])
+    return TypedColumns([*margin, *cells.columns])

@@ -14,7 +14,7 @@ from xlfuncs.core.errors import DomainError, InputError, XlfuncsError
 from xlfuncs.core.labels import label_key, label_keys
 from xlfuncs.core.questions import Choice, about_files
 from xlfuncs.exports.editing import without_empty_rows
-from xlfuncs.exports.reading import MAX_LINES
+from xlfuncs.exports.sheet_cells import MAX_LINES
 from xlfuncs.jobs.coverage import ALL, DATES
 from xlfuncs.jobs.description import FILLED_IN, OF_THE_ROWS, described, files_of, with_options
 from xlfuncs.jobs.job import Job

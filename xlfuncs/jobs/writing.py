@@ -12,7 +12,6 @@ from xlfuncs.jobs.running import Outcome
 from xlfuncs.language.catalogue import in_language
 from xlfuncs.model.blocks import TextBlock
 from xlfuncs.model.report import Report
-from xlfuncs.render.workbook import live_workbook, values_workbook
 from xlfuncs.sheets.style import red_as_a_rise
 
 
@@ -35,16 +34,21 @@ def write(
     if as_slides and doubts(report):
         return False
     progress(f"Writing {target.name}")
-    draw: Callable[[Report], bytes] = live_workbook if is_live else values_workbook
+    # Each is imported late, so that neither waits for the other to load.
+    draw: Callable[[Report], bytes]
     if as_slides:
-        from xlfuncs.render.slides import deck  # late, as only this case needs python-pptx
+        from xlfuncs.render.slides import deck
 
         draw = partial(deck, template=template)
+    else:
+        from xlfuncs.render.workbook import live_workbook, values_workbook
+
+        draw = live_workbook if is_live else values_workbook
     write_atomically(target, content_of(report, draw))
     return True
 
 
-def content_of(report: Report, draw: Callable[[Report], bytes] = live_workbook) -> bytes:
+def content_of(report: Report, draw: Callable[[Report], bytes]) -> bytes:
     settings = report.settings
     colors = red_as_a_rise(settings.red_is_a_rise)
     with in_language(settings.language), colors, gc_paused(), np.errstate(all="ignore"):

@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import cast
 
 from xlfuncs.core.reporting.nesting import LineKind
-from xlfuncs.language.messages import _
 from xlfuncs.language.numbers import WHOLE, NumberFormat
 from xlfuncs.model.blocks import LineFormats, TableBlock, TableColumn
 from xlfuncs.render import layout
@@ -81,10 +80,6 @@ def _as_rise(effect: Live, sign: Live) -> Live:
     return Live(f'IFERROR({effect}*{sign},"")', result)
 
 
-def bars_header() -> str:
-    return _("fall | rise") if style.RED_IS_A_RISE.get() else _("worse | better")
-
-
 def _cells_by_column(canvas: Canvas, block: TableBlock, rows: CellRange) -> dict[str, CellRange]:
     widths = column_widths(block)
     return dict(zip(widths, canvas.spans(rows, [*widths.values()]), strict=True))
@@ -110,7 +105,7 @@ def _draw_header(canvas: Canvas, block: TableBlock) -> None:
     sheet.put(cells["label"], lookups.value(block.key, "heading"), left)
     for column in block.shown:
         if column.format == "bars":
-            sheet.put(cells[column.key], bars_header(), _BARS_HEADER | {"text_wrap": False})
+            sheet.put(cells[column.key], style.bars_header(), _BARS_HEADER | {"text_wrap": False})
         else:
             header = lookups.value(block.key, f"{column.key}_header")
             sheet.put(cells[column.key], header, right if column.format else left)

@@ -36,12 +36,12 @@ def sources_page(
     counted, skipped = int(dataset.entries.sum()), int(left_out.sum())
     conditions = in_words(conditions_on(dataset.table, settings.where, required=False))
     text = paragraph([_columns_read(settings), conditions, settings.note])
-    every = {_("By a setting"): dataset.left_out, **reasons}
-    places = np.argmax([*every.values(), left_out], axis=0)
+    every, rows = {_("By a setting"): dataset.left_out, **reasons}, np.flatnonzero(left_out)
+    places = np.argmax([each[rows] for each in (*every.values(), left_out)], axis=0)
     reason = Labels.merged(places, [*every, _("Total")])
     blocks = [
         TextBlock("columns_read", text, "footnote"),
-        _left_out(dataset, settings, columns, amounts, reason, np.flatnonzero(left_out)),
+        _left_out(dataset, settings, columns, amounts, reason, rows),
     ]
     scope = _("All periods and scenarios of the data.")
     return Page("sources", _("Sources"), _title(counted, skipped, settings), scope, blocks)
@@ -82,10 +82,10 @@ def _left_out(
     reason: Labels,
     rows: Ints,
 ) -> TableBlock:
+    """`reason` has an entry for each of the `rows`."""
     lines, sums, counts = [], [], []
     if len(rows):
-        labels = [reason, *(dataset.labels[name] for name in columns)]
-        reason, *labels = (Labels(each.codes[rows], each.names) for each in labels)
+        labels = [Labels(x.codes[rows], x.names) for x in map(dataset.labels.__getitem__, columns)]
         levels = [reason, reduce(paired, labels)] if labels else [reason]
         series = np.array([np.nan_to_num(amounts[rows]), np.zeros(len(rows))] * 2)
         room = settings.room("left_out", _MAX_LINES)

@@ -20,8 +20,8 @@ from xlfuncs.xlsx.areas import Area
 from xlfuncs.xlsx.chart_cache import with_chart_data
 from xlfuncs.xlsx.index import unquoted
 from xlfuncs.xlsx.package import Package
+from xlfuncs.xlsx.readers_pages import READERS_PAGE
 from xlfuncs.xlsx.stored_formulas import StoredFormula, with_formulas
-from xlfuncs.xlsx.values_copy import READERS_PAGE
 
 ROW_PIXELS = 24
 _HELPER_COLUMN = 52  # and those after it, all hidden

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeAlias
 
-from xlfuncs.language.messages import N_
+from xlfuncs.language.messages import N_, _
 from xlfuncs.language.numbers import fixed_digits
 
 Style: TypeAlias = dict[str, object]
@@ -55,6 +55,11 @@ def red_as_a_rise(is_on: bool) -> Iterator[None]:
 def effect_colors(higher_is_better: bool = True) -> tuple[str, str]:
     """Of a favourable change, and of an unfavourable one."""
     return (RED, GREEN) if RED_IS_A_RISE.get() and higher_is_better else (GREEN, RED)
+
+
+def bars_header() -> str:
+    """Over the bars of variances, whose colours and sides it explains."""
+    return _("fall | rise") if RED_IS_A_RISE.get() else _("worse | better")
 
 
 def decimals(digits: int) -> str:

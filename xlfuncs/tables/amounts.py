@@ -1,6 +1,5 @@
 """A table's columns of numbers. Together, their texts show which decimal mark they use."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,32 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from xlfuncs.cells.columns import NUMBER, TypedColumn
-from xlfuncs.cells.number_text import parse_number
+from xlfuncs.cells.number_shapes import NumberTexts, parse_numbers
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.cells.ranges import Range
-from xlfuncs.core.arrays import Bools, Floats, Ints
+from xlfuncs.core.arrays import Floats
 from xlfuncs.core.errors import Problem, TableError
-
-# Texts, each followed by a line break, that are all plain numbers with this decimal mark.
-_ALL_PLAIN = {
-    mark: re.compile(rf"(?:(?:-?\d{{1,15}}(?:[{mark}]\d{{1,20}})?)?\n)*+") for mark in ".,"
-}
 
 
 class Amounts(NamedTuple):
     values: Floats  # NaN for a blank
     units: list[str]  # the currency signs among the texts
     decimal: str | None  # the mark, if it was given or the texts show it
-
-
-class _Texts(NamedTuple):
-    """A column's different texts under each decimal mark, with NaN for one that is no number."""
-
-    codes: Ints
-    point: Floats
-    comma: Floats
-    dash: Bools
-    units: list[str]
 
 
 def read_amounts(
@@ -56,41 +40,27 @@ def read_amounts(
     }
 
 
-def _parsed(cells: TypedColumn) -> _Texts:
-    found = {code: cell for code in cells.used_codes if type(cell := cells.distinct[code]) is str}
-    codes, joined = np.fromiter(found, np.intp), "\n".join([*found.values(), ""])
-    mark = "," if "," in joined else "."
-    # A CSV file has as many different texts as rows, so plain ones are converted together.
-    if joined.count("\n") == len(found) and joined.isascii() and _ALL_PLAIN[mark].fullmatch(joined):
-        texts = joined.replace(",", ".").split("\n")[:-1]
-        own = np.array([text or "nan" for text in texts], dtype=float)
-        decimals = np.array([len(text.partition(".")[2]) for text in texts])
-        other = np.where(decimals, np.nan, own)
-        for place in np.flatnonzero(decimals == 3).tolist():
-            other[place] = parse_number(texts[place]).comma  # 1.234 may be over a thousand
-        point, comma = (own, other) if mark == "." else (other, own)
-        return _Texts(codes, point, comma, np.zeros(len(codes), bool), [])
-    points, commas, units, dashes = zip(*map(parse_number, found.values()), strict=True)
-    point, comma = np.array([points, commas], dtype=float)
-    return _Texts(codes, point, comma, np.array(dashes), sorted(set(units) - {""}))
+def _parsed(cells: TypedColumn) -> NumberTexts:
+    """With an entry for each of the column's `used` cells. Any that is no text is no number."""
+    return parse_numbers([cell if type(cell) is str else "" for cell in cells.used])
 
 
 def _values(
-    column: Range, cells: TypedColumn, texts: _Texts, decimal: str | None, dash_is_zero: bool
+    column: Range, cells: TypedColumn, texts: NumberTexts, decimal: str | None, dash_is_zero: bool
 ) -> Floats:
     numbers = np.where(texts.dash & dash_is_zero, 0, texts.comma if decimal == "," else texts.point)
     differ = (texts.point != texts.comma) & ~(np.isnan(texts.point) & np.isnan(texts.comma))
     if (unclear := differ & np.isnan(numbers) if decimal else differ).any():
-        row = int(np.isin(cells.codes, texts.codes[unclear]).argmax())
+        row = int(np.isin(cells.codes, cells.used_codes[unclear]).argmax())
         raise _unclear_mark(f"{column.position(row)} holds {quoted(cells[row])}", decimal)
     if len(numbers):
         by_code = np.full(len(cells.distinct) + 1, np.nan)
-        by_code[texts.codes] = numbers
+        by_code[cells.used_codes] = numbers
         read = by_code[cells.codes]
         rest = np.isnan(read)
         numbers, codes = np.where(rest, cells.numbers, read), np.where(rest, cells.codes, NUMBER)
         cells = TypedColumn(numbers, codes, cells.distinct)
-    if not cells.used_codes and np.isfinite(cells.numbers.sum()):
+    if not cells.used and np.isfinite(cells.numbers.sum()):
         return cells.numbers
     return replace(column, cells=cells).numbers().ravel()
 

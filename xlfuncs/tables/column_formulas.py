@@ -10,9 +10,9 @@ import numpy as np
 
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.core.arrays import Floats, Ints
-from xlfuncs.core.decomposition.model import Model
-from xlfuncs.core.decomposition.syntax import ModelCall, Step, parse, plain_signs
 from xlfuncs.core.errors import XlfuncsError
+from xlfuncs.core.expressions.model import Model
+from xlfuncs.core.expressions.syntax import ModelCall, Step, parse, plain_signs
 from xlfuncs.core.labels import label_key, label_keys
 from xlfuncs.tables.amounts import read_amounts
 from xlfuncs.tables.table import Table

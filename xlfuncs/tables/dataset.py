@@ -75,6 +75,7 @@ class Dataset:
     summed: Sequence[str]  # those of `numbers` that may prove to be an order's total
     balances: Sequence[str]  # those that are summed, though their names are those of balances
     _compared: dict[str, PeriodComparison] = field(default_factory=dict, init=False, repr=False)
+    _combined: dict[tuple[str, ...], Labels] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
     def read(
@@ -219,7 +220,9 @@ class Dataset:
 
     def combined(self, columns: Sequence[str]) -> Labels:
         """One label for each combination of the columns' labels; blank where they all are."""
-        return reduce(paired, [self.labels[name] for name in self.table.names(columns)])
+        if (key := tuple(self.table.names(columns))) not in self._combined:
+            self._combined[key] = reduce(paired, [self.labels[name] for name in key])
+        return self._combined[key]
 
     def display_names(self, labels: Labels, column: str) -> Labels:
         """Each label under its last name in `column`, with its code if two share a name."""

@@ -1,8 +1,9 @@
 """The days that a cell stands for: a date however it is spelled, a month, a quarter or a year."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from datetime import date
+from functools import cache, partial
 from typing import Literal, TypeAlias
 
 from xlfuncs.cells.values import DATES_FROM_1904, epoch
@@ -58,6 +59,7 @@ _WEEKDAY_OR_TIME = (
     rf"^{_WEEKDAY},? |(?<=[\d日]),? ?[(（]?{_WEEKDAY}[)）]?(?= |$)"
     r"|(?:t|,? (?:[上下]午 ?)?)\d\d?:\d\d.*"
 )
+_TIME = re.compile(r"[ T]\d\d?:\d\d.*")
 
 
 def serial_epoch() -> int:
@@ -98,6 +100,11 @@ def split_range(text: str) -> list[str]:
 
 def date_part(text: str) -> str:
     return re.sub(_WEEKDAY_OR_TIME, "", " ".join(text[:60].casefold().split()))
+
+
+def date_parts(texts: Iterable[str]) -> Iterator[str]:
+    """Time stamps can all differ, so each is set to midnight, and each day is read once."""
+    return map(cache(date_part), map(partial(_TIME.sub, " 0:00"), texts))
 
 
 def has_day_and_month(cell: Hashable) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from xlfuncs.cells.numbers import is_blank, quoted
 from xlfuncs.core.arrays import Ints, unique_inverse
 from xlfuncs.core.errors import InputError, Problem, TableError, require
-from xlfuncs.core.labels import Labels, label_key, label_text
+from xlfuncs.core.labels import Labels, factorize, label_key, label_text
 from xlfuncs.tables import dates
 from xlfuncs.tables.dates import DateOrder
 from xlfuncs.tables.dotted_months import with_dotted_months
@@ -55,10 +55,7 @@ class Periods:
         if len(labels.names) > MAX_TEXTS:
             # A column of ids shows in a sample, long before all of it could be read as dates.
             sample = labels.names[:: max(len(labels.names) // (2 * MAX_TEXTS), 1)]
-            days = {
-                dates.date_part(n) if isinstance(n, str) else dates.stored_day(n) or n
-                for n in sample
-            }
+            days = {dates.stored_day(each) or each for each in _without_times(sample)}
             require_few(len(days), MAX_TEXTS)
         position = partial(table.position, columns[-1])
         labels = with_dotted_months(labels, position)
@@ -136,15 +133,15 @@ class Periods:
         stored = (serials >= dates.FIRST_SERIAL) & (serials < dates.LAST_SERIAL)
         spans[:, stored] = serials[stored].astype(np.intp) + dates.serial_epoch()
         rest = np.flatnonzero(~stored).tolist()
-        cells = [dates.date_part(n) if isinstance(n := names[i], str) else n for i in rest]
-        require_few(len({cell for cell in cells if isinstance(cell, str)}), MAX_TEXTS)
-        span_of = cache(lambda cell: self.span_of(cell) or (0, 0))
-        spans[:, rest] = np.array(list(map(span_of, cells)), np.intp).reshape(-1, 2).T
+        places, cells = factorize(map(self._days.__getitem__, rest))
+        require_few(sum(isinstance(cell, str) for cell in cells), MAX_TEXTS)
+        found = [self.span_of(cell) or (0, 0) for cell in cells]
+        spans[:, rest] = np.array(found, np.intp).reshape(-1, 2).T[:, places]
         for code in np.flatnonzero(spans[0] == 0).tolist():
             if dates.looks_like_date(names[code]):
                 raise self.error(code, "which is not a valid date; write it as 2024-01-31")
-            if found := self._scenario_and_span(label_text(names[code])):
-                scenarios[code], spans[:, code] = found
+            if named := self._scenario_and_span(label_text(names[code])):
+                scenarios[code], spans[:, code] = named
         if self.settings.every in MONTHS_IN:
             self._lengthen(spans, self.settings.every)
         return spans, scenarios
@@ -170,8 +167,12 @@ class Periods:
         return None if self._has_thirteen_periods else self.calendar.span_of(cell)
 
     @cached_property
+    def _days(self) -> list[Hashable]:
+        return _without_times(self.labels.names)
+
+    @cached_property
     def _texts(self) -> list[str]:
-        found = {dates.date_part(n) for n in self.labels.names if isinstance(n, str)}
+        found = [each for each in set(self._days) if isinstance(each, str)]
         require_few(len(found), MAX_TEXTS)
         return sorted(found)
 
@@ -211,6 +212,12 @@ class Periods:
     def _cell(self, code: int) -> str:
         row = int(np.argmax(self.labels.codes == code))
         return f"{self.position(row)} holds {quoted(self.labels.names[code])}"
+
+
+def _without_times(labels: Sequence[Hashable]) -> list[Hashable]:
+    """With its date part in place of each text."""
+    parts = dates.date_parts(each for each in labels if isinstance(each, str))
+    return [next(parts) if isinstance(each, str) else each for each in labels]
 
 
 def splits(text: str) -> list[tuple[str, str]]:

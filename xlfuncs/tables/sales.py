@@ -1,16 +1,17 @@
 """Sales rows: units, revenue, cost and discount, from whichever columns the export has."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.core import reporting
-from xlfuncs.core.arrays import Floats, Ints, first_rows
+from xlfuncs.core.arrays import Floats, first_rows
 from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.labels import Labels, label_key
+from xlfuncs.core.reporting.life_cycle import History
 from xlfuncs.tables.comparison import PeriodComparison, nothing_in
 from xlfuncs.tables.dataset import Dataset
 from xlfuncs.tables.per_unit import discount_amounts, is_per_unit, is_percentage, is_row_total
@@ -60,6 +61,7 @@ class Sales:
     cost: Floats | None
     discount: Floats | None
     fx: Floats | None
+    _histories: dict[tuple[str, ...], History] = field(default_factory=dict, init=False)
 
     @classmethod
     def read(
@@ -131,19 +133,16 @@ class Sales:
                 discount = np.zeros(len(given))
         items = dataset.shared(comparison, columns.item)
         within = [name for name in dataset.shared(comparison, columns.groups) if name not in items]
-        if items:
-            item = dataset.combined(items)
-        else:
-            # A period with no items is compared at the level that it has.
-            whole = Labels(np.zeros(len(self.revenue), np.intp), ["All"])
-            item, within = dataset.combined(within) if within else whole, []
         groups = dataset.combined(by) if by else None
         if groups and columns.item_name and list(map(label_key, by)) == list(map(label_key, items)):
             groups = dataset.display_names(groups, columns.item_name)
+        if not items:
+            # A period with no items is compared at the level that it has.
+            items, within = within, []
         return reporting.pvm(
             comparison.base.rows,
             comparison.current.rows,
-            item,
+            self._item(items),
             self.quantity,
             self.revenue,
             by=groups,
@@ -153,7 +152,7 @@ class Sales:
             sort=sort,
             within=[dataset.labels[name] for name in within],
             discount=discount,
-            history=self._history(comparison),
+            history=self._history(comparison, items),
             accept=dataset.settings.accept,
         )
 
@@ -167,15 +166,25 @@ class Sales:
                     remedy = f"reverse its signs, {Check.SIGNS.or_accept}"
                     raise TableError(Problem.SIGNS, problem, remedy)
 
-    def _history(self, comparison: PeriodComparison) -> Ints | None:
-        """Each actual row's period, in the order of time, if there are any other periods."""
-        dataset = self.dataset
+    def _item(self, columns: Sequence[str]) -> Labels:
+        if columns:
+            return self.dataset.combined(columns)
+        return Labels(np.zeros(len(self.revenue), np.intp), ["All"])
+
+    def _history(self, comparison: PeriodComparison, items: Sequence[str]) -> History | None:
+        """Of the actuals, if they have any other periods and those have an order."""
+        dataset, key = self.dataset, tuple(items)
         dated = np.array([span is not None for span in (*dataset.timeline.spans, None)])
         more = dataset.index.history & ~comparison.base.rows & ~comparison.current.rows
         if not more.any() or not (dated.any() or dataset.index.is_numbered):
             return None
-        known = dataset.index.history & (dated[dataset.period_index] if dated.any() else True)
-        return np.where(known, dataset.period_index, -1)
+        if key not in self._histories:
+            known = dataset.index.history & (dated[dataset.period_index] if dated.any() else True)
+            periods = np.where(known, dataset.period_index, -1)
+            self._histories[key] = History.of(
+                periods, self._item(items), self.quantity, self.revenue
+            )
+        return self._histories[key]
 
     def _refuse_unit_prices(self) -> None:
         dataset, columns = self.dataset, self.columns

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 
 from xlfuncs.cells.numbers import as_number, is_blank, quoted
 from xlfuncs.cells.ranges import Range
 from xlfuncs.cells.values import Cell
-from xlfuncs.core.arrays import Bools
+from xlfuncs.core.arrays import Bools, Ints
 from xlfuncs.core.errors import InputError, Problem, TableError
 from xlfuncs.core.labels import label_key, label_keys, label_text
 from xlfuncs.language.messages import _
@@ -38,6 +39,11 @@ class Period:
     scenario: str | None = None  # None for the actuals
     rows: Bools = field(default_factory=lambda: np.zeros(0, bool))  # once the scenario is known
     whole: Span | None = None  # what was asked for, if `span` is only its first days
+
+    @cached_property
+    def row_places(self) -> Ints:
+        """The rows as a list, by which a column is taken sooner than by `rows`."""
+        return np.flatnonzero(self.rows)
 
     @property
     def is_plan(self) -> bool:

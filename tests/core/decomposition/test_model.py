@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xlfuncs.core.decomposition import decompose, interactions, shapley
-from xlfuncs.core.decomposition.model import Model
-from xlfuncs.core.decomposition.syntax import MAX_MODEL_LENGTH, MAX_NESTING
 from xlfuncs.core.errors import DomainError, InputError, XlfuncsError
+from xlfuncs.core.expressions.model import Model
+from xlfuncs.core.expressions.syntax import MAX_MODEL_LENGTH, MAX_NESTING
 
 NAMES = ["A", "B", "C"]
 

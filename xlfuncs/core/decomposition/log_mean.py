@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from xlfuncs.core.arrays import Bools, Floats
 from xlfuncs.core.decomposition.inputs import Names, describe, same_shape
-from xlfuncs.core.decomposition.model import Model
 from xlfuncs.core.decomposition.segmented_model import SegmentedModel, factor_blocks
 from xlfuncs.core.decomposition.table import Change, Decomposition, factor_values
 from xlfuncs.core.errors import DomainError, InputError
+from xlfuncs.core.expressions.model import Model
 
 
 @np.errstate(all="ignore")

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from xlfuncs.core.arrays import Bools, Floats, Ints
 from xlfuncs.core.decomposition.inputs import Names, describe, require_names, same_shape
-from xlfuncs.core.decomposition.model import Model
-from xlfuncs.core.decomposition.operations import Operand
 from xlfuncs.core.decomposition.table import Change, Decomposition, factor_values
 from xlfuncs.core.errors import DomainError, InputError, require
+from xlfuncs.core.expressions.model import Model
+from xlfuncs.core.expressions.operations import Operand
 
 MAX_FACTORS = 5000
 # Steps of the model times the points at which it is worked out: a few seconds at the worst.

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from xlfuncs.core.arrays import Floats, Ints
 from xlfuncs.core.decomposition.inputs import Names
-from xlfuncs.core.decomposition.model import Model
 from xlfuncs.core.decomposition.noise import zero_noise
 from xlfuncs.core.decomposition.segmented_model import (
     MAX_WORK,
@@ -20,6 +19,7 @@ from xlfuncs.core.decomposition.segmented_model import (
 )
 from xlfuncs.core.decomposition.table import Change, Decomposition, factor_values
 from xlfuncs.core.errors import require
+from xlfuncs.core.expressions.model import Model
 
 MAX_EXACT_FACTORS = 20
 # Random orders, each also run backwards. A large model gets fewer, down to the minimum.

@@ -11,10 +11,10 @@ from collections.abc import Callable
 import numpy as np
 
 from xlfuncs.core.arrays import Bools, Floats
-from xlfuncs.core.decomposition.model import Model
 from xlfuncs.core.decomposition.segmented_model import MAX_WORK, batches, subsets
 from xlfuncs.core.drivers.tree import DriverTree
 from xlfuncs.core.errors import DomainError, require
+from xlfuncs.core.expressions.model import Model
 
 MAX_JOINT_DRIVERS = 16
 # Below this relative change, the ratio of two differences is less accurate than the slope.

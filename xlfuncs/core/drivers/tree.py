@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from xlfuncs.core.arrays import Floats
-from xlfuncs.core.decomposition.model import Model
-from xlfuncs.core.decomposition.syntax import MAX_MODEL_LENGTH, parse, plain_signs
 from xlfuncs.core.drivers.measures import AGGREGATES, Aggregate
 from xlfuncs.core.errors import InputError, require
+from xlfuncs.core.expressions.model import Model
+from xlfuncs.core.expressions.syntax import MAX_MODEL_LENGTH, parse, plain_signs
 from xlfuncs.core.labels import label_key
 
 MAX_NODES = 500

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Floats, Ints
+from xlfuncs.core.arrays import Bools, Floats, Ints, unique_inverse
 from xlfuncs.core.labels import Labels, blank_label, label_text
-from xlfuncs.core.reporting.pooling import kept_and_pooled, pooled_label
+from xlfuncs.core.reporting.pooling import kept_and_pooled, pooled_label, shared_groups
 from xlfuncs.core.reporting.price_cells import combine
 from xlfuncs.core.reporting.rows import exact_sums, quotient
 
@@ -47,13 +47,13 @@ class TableLine:
 class Series(NamedTuple):
     """The amounts of some rows, such as one month's. The other rows have none."""
 
-    rows: Ints | slice
+    rows: Ints
     values: Floats
 
 
 def nested_lines(
     levels: Sequence[Labels],
-    amounts: Floats | Sequence[Series],
+    amounts: Floats | Sequence[Series | None],
     room: int | None = None,
     order: LineOrder = "size",
 ) -> list[TableLine]:
@@ -62,6 +62,7 @@ def nested_lines(
     Args:
         levels: A label for each row, at each level. All groups of the first level are shown.
         amounts: A row for each series. The first four are two pairs of an actual and its base.
+            One that is None has NaN for its sums.
         room: The most lines. Those that matter least then share a line in each group.
         order: By the size of the actuals, by the size of the change, or as in the data.
 
@@ -108,16 +109,24 @@ def nested_lines(
 
 
 def _summed_by_labels(
-    levels: Sequence[Labels], amounts: Floats | Sequence[Series]
+    levels: Sequence[Labels], amounts: Floats | Sequence[Series | None]
 ) -> tuple[Ints, list[Labels], Floats]:
     """The first row of each combination of labels, with its labels and its sums."""
     codes, size = combine([(each.codes + 1, len(each.names) + 1) for each in levels])
+    rows = np.sort(_first_rows(codes, size))
+    sums = np.full((len(amounts), len(rows)), np.nan)
+    for own, series in zip(sums, amounts, strict=True):
+        if series is not None:
+            at, values = series if isinstance(series, Series) else (slice(None), series)
+            own[:] = exact_sums(codes[at], size, values)[codes[rows]]
+    return rows, [Labels(each.codes[rows], each.names) for each in levels], sums
+
+
+def _first_rows(codes: Ints, size: int) -> Ints:
+    """Of each code that occurs."""
     first = np.full(size, len(codes))
     np.minimum.at(first, codes, np.arange(len(codes)))
-    rows = np.sort(first[first < len(codes)])
-    parts = (each if isinstance(each, Series) else Series(slice(None), each) for each in amounts)
-    sums = np.array([exact_sums(codes[at], size, values)[codes[rows]] for at, values in parts])
-    return rows, [Labels(each.codes[rows], each.names) for each in levels], sums
+    return first[first < len(codes)]
 
 
 @dataclass(frozen=True)
@@ -136,7 +145,8 @@ class _Tier:
     @classmethod
     def of(cls, labels: Labels, above: Ints, amounts: Floats, order: LineOrder) -> "_Tier":
         keys = above.astype(np.int64) * (len(labels.names) + 1) + labels.codes + 1
-        _, row, of_row = np.unique(keys, return_index=True, return_inverse=True)
+        found, of_row = unique_inverse(keys)
+        row = _first_rows(of_row, len(found))
         sums = np.array([exact_sums(of_row, len(row), series) for series in amounts])
         ranked = np.nan_to_num(sums[:_RANKED])
         sizes, changes = np.abs(ranked), np.abs(ranked[::2] - ranked[1::2])
@@ -163,5 +173,5 @@ class _Tier:
         return chosen
 
     def lines(self, chosen: Bools) -> int:
-        pooling = np.intersect1d(self.parent[chosen], self.parent[~chosen & self.active])
-        return int(chosen.sum()) + len(pooling)
+        pooling = shared_groups(self.parent[chosen], self.parent[~chosen & self.active])
+        return int(chosen.sum()) + pooling

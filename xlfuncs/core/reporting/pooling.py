@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlfuncs.core.arrays import Ints
+from xlfuncs.core.arrays import Ints, unique_values
 from xlfuncs.language.messages import _
 from xlfuncs.language.numbers import number
 
@@ -19,9 +19,14 @@ def kept_and_pooled(
         return ranked, ranked[:0]
     group = np.zeros_like(ranked) if groups is None else groups[ranked]
     count = max(int(room), 0)
-    while count and count + len(np.intersect1d(group[:count], group[count:])) > room:
+    while count and count + shared_groups(group[:count], group[count:]) > room:
         count -= 1
     return ranked[:count], ranked[count:]
+
+
+def shared_groups(kept: Ints, pooled: Ints) -> int:
+    """How many groups have both kept and pooled members, from each member's group."""
+    return len(np.intersect1d(kept, unique_values(pooled)))
 
 
 def pooled_label(count: int | None = None) -> str:

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from xlfuncs.core.arrays import Floats
 from xlfuncs.core.errors import InputError, Problem, TableError
-from xlfuncs.core.labels import BLANK, Labels
+from xlfuncs.core.labels import Labels
 from xlfuncs.core.reporting.currency import base_rates, rates_of, require_one_currency_each
 from xlfuncs.core.reporting.effects import Lines
-from xlfuncs.core.reporting.life_cycle import new_and_discontinued
+from xlfuncs.core.reporting.life_cycle import History
 from xlfuncs.core.reporting.rows import LabelColumn, Rows
 
 
@@ -53,7 +53,7 @@ def pvm(
     sort: bool = False,
     within: Sequence[LabelColumn] = (),
     discount: ArrayLike | None = None,
-    history: ArrayLike | None = None,
+    history: ArrayLike | History | None = None,
     accept: Collection[str] = (),
 ) -> Bridge:
     """Split the change in revenue or gross margin into volume, mix, price and the other effects.
@@ -110,14 +110,9 @@ def pvm(
     markets = [rows.labels("within", column) for column in within]
     lines = Lines.of(rows, items, groups, markets, units, amounts)
     sold = lines.active_items
-    if history is None:
-        new, gone = sold[1] & ~sold[0], sold[0] & ~sold[1]
-    else:
-        periods = np.asarray(history, dtype=np.intp)
-        active = (np.asarray(revenue) != 0) | (abs(np.asarray(quantity)) > 0)
-        known = (periods >= 0) & active & (labels.codes != BLANK)
-        sides = (periods[np.asarray(side) & (periods >= 0)] for side in (base, current))
-        new, gone = new_and_discontinued(sold, labels.codes[known], periods[known], *sides)
+    new, gone = sold[1] & ~sold[0], sold[0] & ~sold[1]
+    if history is not None:
+        new, gone = History.of(history, labels, quantity, revenue).confirmed(rows, new, gone)
     table = lines.effects(new, gone)
     if groups is None:
         return Bridge(["Total"], *table)

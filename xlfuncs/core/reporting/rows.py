@@ -31,7 +31,7 @@ class Rows:
         self.current = slice(len(found[0]), None)
 
     def numbers(self, name: str, column: ArrayLike, blanks: bool = False) -> Floats:
-        values: Floats = self._take(name, np.asarray(column, dtype=float))
+        values: Floats = self.take(name, np.asarray(column, dtype=float))
         largest = np.fmax if blanks else np.maximum  # the first passes over NaN
         size = largest(largest.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
         require(size <= 1e100, f"{name} must hold numbers below 1E+100; check that column.")
@@ -40,7 +40,7 @@ class Rows:
     def labels(self, name: str, column: LabelColumn) -> Labels:
         """Here a blank is a label too: the last one, named as a pivot table names it."""
         labels = Labels.of(column)
-        codes = self._take(name, labels.codes)
+        codes = self.take(name, labels.codes)
         codes[codes == BLANK] = len(labels.names)
         return Labels(codes, [*labels.names, blank_label()])
 
@@ -59,7 +59,7 @@ class Rows:
         sides = (self.base, self.current)
         return np.array([exact_sums(codes[side], size, values[side]) for side in sides])
 
-    def _take(self, name: str, column: NDArray[Any]) -> NDArray[Any]:
+    def take(self, name: str, column: NDArray[Any]) -> NDArray[Any]:
         if column.shape != (self._length,):
             raise InputError(f"{name} must have one entry for each of the {self._length:,} rows.")
         return column.take(self._index)
@@ -67,9 +67,12 @@ class Rows:
 
 def exact_sums(codes: Ints, size: int, values: Floats) -> Floats:
     """Sums by code that hold to the cent over a million rows, as whole numbers add up exactly."""
-    part = np.rint(values)
-    whole = np.bincount(codes, part, size)
-    return np.add(whole, np.bincount(codes, np.subtract(values, part, out=part), size), dtype=float)
+    # As the two parts of a complex number, both are added up in one pass.
+    parts, sums = np.empty(len(values), complex), np.zeros(size, complex)
+    np.rint(values, out=parts.real)
+    np.subtract(values, parts.real, out=parts.imag)
+    np.add.at(sums, codes, parts)
+    return np.asarray(sums.real + sums.imag)
 
 
 def quotient(numerator: NDArray[Any], denominator: NDArray[Any]) -> Floats:

@@ -21,6 +21,7 @@ from xlfuncs.jobs.sources import read_lookup, reading_of, source_of
 from xlfuncs.jobs.writing import content_of
 from xlfuncs.language.catalogue import in_language
 from xlfuncs.model.report import Report
+from xlfuncs.render.workbook import live_workbook
 
 _REPEATABLE = ("lookup_on", "budget_columns", "forecast_columns")
 TO_ANSWER = "Choose an answer in each yellow cell of the Questions sheet, then press Refresh."
@@ -101,4 +102,4 @@ def new_report(
             texts.append(wording.without_options(f"Consider {option_of(name)}: {value}.", kind))
         if report.checks and not report.checks.tie:
             texts.insert(0, report.checks.status)
-    return NewWorkbook(report.name, content_of(report), "\n".join(texts))
+    return NewWorkbook(report.name, content_of(report, live_workbook), "\n".join(texts))

@@ -39,8 +39,7 @@ def _draw_cover(design: Design, title: str, subtitle: str) -> None:
     if places:
         canvas.fill_placeholder(places[0], subtitle, _COVER_TEXT)
     else:
-        below = (canvas.shapes.title.top + canvas.shapes.title.height) / design.unit
-        box = design.body._replace(top=below, height=4 * _COVER_TEXT)
+        box = design.body._replace(top=design.cover.title.bottom, height=4 * _COVER_TEXT)
         canvas.write(box, canvas.paragraphs(Text(subtitle, _COVER_TEXT)))
     canvas.drop_empty_placeholders()
 

@@ -4,22 +4,28 @@ import re
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import count
+from typing import Any, Literal, NamedTuple, TypeAlias
 from xml.sax.saxutils import escape
 
-from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE, PP_PLACEHOLDER
+from pptx.enum.shapes import MSO_CONNECTOR
 from pptx.oxml.ns import qn
-from pptx.util import Emu, Pt
+from pptx.util import Pt
 
 from xlfuncs.language.messages import LANGUAGE
 from xlfuncs.render.slides import paint
-from xlfuncs.render.slides.design import TITLES, Box, Design, box_of, inherited, placeholders
+from xlfuncs.render.slides.design import Box, Design, Layout
 from xlfuncs.render.slides.measure import LINE_SPACING
 from xlfuncs.render.slides.paint import INK, Color
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _FONTS = '<a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/>'  # the theme's
+_POINT = Pt(1)
 _LEAST_TITLE = 14
+# The shapes in groups are numbered apart from those that python-pptx numbers.
+_FIRST_MEMBER_ID = 10_000
+
+ShapeKind: TypeAlias = Literal["rect", "ellipse", "leftArrow", "rightArrow"]
 
 
 class Text(NamedTuple):
@@ -29,6 +35,16 @@ class Text(NamedTuple):
     bold: bool = False
     italic: bool = False
     align: str = "l"  # or "ctr" or "r"
+
+    def saying(self, text: str) -> "Text":
+        """Other words in the same type."""
+        return self if text == self.text else self._replace(text=text)
+
+
+class Shape(NamedTuple):
+    box: Box
+    color: Color
+    kind: ShapeKind = "rect"
 
 
 @dataclass(frozen=True)
@@ -48,50 +64,47 @@ def printable(text: str) -> str:
 
 
 class Canvas:
-    def __init__(self, design: Design, layout: Any) -> None:
+    def __init__(self, design: Design, layout: Layout) -> None:
         self.design, self.layout = design, layout
-        self.slide = design.presentation.slides.add_slide(layout)
+        self.slide = design.presentation.slides.add_slide(layout.source)
         self.shapes = self.slide.shapes
+        self.shapes.turbo_add_enabled = True  # or each new id takes a search of the whole slide
+        self._member_ids = count(_FIRST_MEMBER_ID)
+        self.language = LANGUAGE.get().locale.replace("_", "-")
 
-    def emu(self, *lengths: float) -> list[Emu]:
-        return [Emu(round(each * self.design.unit)) for each in lengths]
+    def emu(self, *lengths: float) -> list[int]:
+        return [round(each * self.design.unit) for each in lengths]
 
     def font_size(self, size: float) -> int:
         """In hundredths of a point, to the half point below."""
-        return 50 * int(2 * size * self.design.unit / Pt(1))
+        return 50 * int(2 * size * self.design.unit / _POINT)
 
     def title(self, text: str, largest: float) -> None:
         """In the template's own type, made smaller if the text needs that."""
-        master = self.layout.slide_master.element
-        usual = master.xpath("//p:titleStyle/a:lvl1pPr/a:defRPr/@sz") or [4400]
-        own = inherited(self.layout, TITLES, "a:lstStyle/a:lvl1pPr/a:defRPr/@sz", int(usual[0]))
-        shape, height = self.shapes.title, self.design.ruler.height
-        box = box_of(shape, self.design.unit)
-        size = own_size = Pt(own / 100) / self.design.unit
-        size = min(size, largest)
+        box, own_size, height = self.layout.title, self.layout.title_size, self.design.ruler.height
+        size = min(own_size, largest)
         while size > _LEAST_TITLE and height(text, box.width - 15, size, True) > box.height - 7:
             size -= 1
-        self.fill_placeholder(shape, text, None if size == own_size else size)
+        self.fill_placeholder(self.shapes.title, text, None if size == own_size else size)
 
     def fill_placeholder(self, shape: Any, text: str, size: float | None = None) -> None:
         shape.text_frame.text = printable(text)
         for run in shape.element.xpath(".//a:r"):
-            run.get_or_add_rPr().set("lang", _language())
+            run.get_or_add_rPr().set("lang", self.language)
             if size:
                 run.rPr.set("sz", str(self.font_size(size)))
 
     def footer(self, text: str) -> None:
         """The layout's footer and slide number. A footer with the company's own words stays."""
-        for kind in PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER:
-            for source in placeholders(self.layout, (kind,))[:1]:
-                self.shapes.clone_placeholder(source)
-                shape = self.shapes[-1]
-                # LibreOffice loses the look of a footer that has no place of its own.
-                shape.left, shape.top, shape.width, shape.height = map(round, box_of(source, 1))
-                if source.text_frame.text:
-                    shape.text_frame._txBody[:] = map(deepcopy, source.element.txBody)
-                else:
-                    self.fill_placeholder(shape, text)
+        for source, box in self.layout.footers:
+            self.shapes.clone_placeholder(source)
+            shape = self.shapes[-1]
+            # LibreOffice loses the look of a footer that has no place of its own.
+            shape.element.spPr[:] = paint.elements(f"<a:xfrm>{self._place(box)}</a:xfrm>")
+            if source.text_frame.text:
+                shape.text_frame._txBody[:] = map(deepcopy, source.element.txBody)
+            else:
+                self.fill_placeholder(shape, text)
 
     def drop_empty_placeholders(self) -> None:
         for shape in list(self.slide.placeholders):
@@ -109,19 +122,19 @@ class Canvas:
             for run in runs
             if run.text
         )
-        end = self.font(runs[-1], "endParaRPr")
-        return f'<a:p><a:pPr algn="{runs[0].align}">{settings}</a:pPr>{content}{end}</a:p>'
+        content = content or self.font(runs[-1], "endParaRPr")
+        return f'<a:p><a:pPr algn="{runs[0].align}">{settings}</a:pPr>{content}</a:p>'
 
     def paragraphs(self, *texts: Text) -> str:
         return "".join(
-            self.paragraph([text._replace(text=line)])
+            self.paragraph([text.saying(line)])
             for text in texts
             for line in text.text.splitlines() or [""]
         )
 
     def font(self, text: Text, tag: str) -> str:
         face = f'sz="{self.font_size(text.size)}" b="{text.bold:d}" i="{text.italic:d}"'
-        return f'<a:{tag} lang="{_language()}" {face}>{paint.fill(text.color)}{_FONTS}</a:{tag}>'
+        return f'<a:{tag} lang="{self.language}" {face}>{paint.fill(text.color)}{_FONTS}</a:{tag}>'
 
     def write(self, box: Box, paragraphs: str, fill: Color | None = None, margin: float = 0) -> Any:
         """A text box. Text on a fill is centred from top to bottom."""
@@ -133,24 +146,33 @@ class Canvas:
         shape.element.txBody[:] = paint.elements(frame + paragraphs)
         return shape
 
-    def mark(self, box: Box, color: Color, kind: MSO_SHAPE = MSO_SHAPE.RECTANGLE) -> Any:
-        shape = self.shapes.add_shape(kind, *self.emu(*box))
-        return _painted(shape, paint.fill(color) + paint.line(None))
+    def draw(self, *shapes: Shape) -> None:
+        """As one group."""
+        group = self.shapes.add_group_shape()
+        lefts, tops, rights, bottoms = zip(
+            *((box.left, box.top, box.right, box.bottom) for box, *_look in shapes), strict=True
+        )
+        whole = Box(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
+        frame = self._place(whole) + self._place(whole, "chOff", "chExt")
+        members = map(self._shape, shapes, self._member_ids)
+        group.element[1:] = paint.elements(
+            f"<p:grpSpPr><a:xfrm>{frame}</a:xfrm></p:grpSpPr>{''.join(members)}"
+        )
 
     def connect(self, start: Any, end: Any, color: Color) -> None:
         """From the right of one shape to the left of another. It follows if they are moved."""
         connector = self.shapes.add_connector(MSO_CONNECTOR.ELBOW, 0, 0, 0, 0)
         connector.begin_connect(start, 3)
         connector.end_connect(end, 1)
-        _painted(connector, paint.line(color, 1))
+        connector.element.remove(connector.element.find(qn("p:style")))  # the theme's shadow
+        connector.element.spPr.extend(paint.elements(paint.line(color, 1)))
 
+    def _shape(self, shape: Shape, number: int) -> str:
+        name = f'<p:cNvPr id="{number}" name="Shape {number}"/><p:cNvSpPr/><p:nvPr/>'
+        outline = f'<a:xfrm>{self._place(shape.box)}</a:xfrm><a:prstGeom prst="{shape.kind}"/>'
+        look = paint.fill(shape.color) + paint.line(None)
+        return f"<p:sp><p:nvSpPr>{name}</p:nvSpPr><p:spPr>{outline}{look}</p:spPr></p:sp>"
 
-def _painted(shape: Any, look: str) -> Any:
-    """Without the theme's shadows and gradients."""
-    shape.element.remove(shape.element.find(qn("p:style")))
-    shape.element.spPr.extend(paint.elements(look))
-    return shape
-
-
-def _language() -> str:
-    return LANGUAGE.get().locale.replace("_", "-")
+    def _place(self, box: Box, corner: str = "off", size: str = "ext") -> str:
+        left, top, width, height = self.emu(*box)
+        return f'<a:{corner} x="{left}" y="{top}"/><a:{size} cx="{width}" cy="{height}"/>'

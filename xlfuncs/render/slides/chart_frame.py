@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
-from typing import Any
+from typing import Any, NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
-from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.oxml.ns import nsdecls
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range_abs
 
@@ -83,17 +83,24 @@ def fitting_size(canvas: Canvas, texts: Sequence[str], room: float) -> float:
 
 
 def draw_chart(canvas: Canvas, box: Box, chart: Chart) -> None:
-    # python-pptx cannot combine columns and lines, and its workbook takes "=..." for a formula.
-    stand_in = CategoryChartData()  # type: ignore[no-untyped-call]
-    stand_in.categories = [""]
-    frame = canvas.shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, *canvas.emu(*box), stand_in)
-    frame.element.xpath(".//p:cNvPr")[0].set("descr", printable(chart.description))
     sheet = _Sheet()
-    space = frame.chart.element
-    content = f'<c:roundedCorners val="0"/><c:chart>{_chart(canvas, box, chart, sheet)}</c:chart>'
-    content += f"<c:spPr>{paint.NO_FILL}{paint.line(None)}</c:spPr>"
-    space[:] = [*paint.elements(content), space.externalData]
-    frame.chart.part.chart_workbook.update_from_xlsx_blob(sheet.content())
+    xml = f'<c:roundedCorners val="0"/><c:chart>{_chart(canvas, box, chart, sheet)}</c:chart>'
+    xml += f"<c:spPr>{paint.NO_FILL}{paint.line(None)}</c:spPr>"
+    data = _ChartData(
+        f"<c:chartSpace {nsdecls('c', 'a', 'r')}>{xml}</c:chartSpace>", sheet.content()
+    )
+    frame = canvas.shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, *canvas.emu(*box), data)
+    frame.element.xpath(".//p:cNvPr")[0].set("descr", printable(chart.description))
+
+
+class _ChartData(NamedTuple):
+    """python-pptx's own cannot combine columns and lines, and takes "=..." for a formula."""
+
+    xml: str
+    xlsx_blob: bytes
+
+    def xml_bytes(self, _kind: XL_CHART_TYPE) -> bytes:
+        return self.xml.encode()
 
 
 class _Sheet:

@@ -1,6 +1,7 @@
 """What the slides take from a presentation: its layouts, the room on them, and its main colour."""
 
 import colorsys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
+from pptx.util import Pt
 
 from xlfuncs.core.errors import InputError
 from xlfuncs.render.slides.measure import Ruler
@@ -42,11 +44,20 @@ class Box(NamedTuple):
         return Box(self.left, self.top + height, self.width, self.height - height)
 
 
+class Layout(NamedTuple):
+    """One of the template's layouts, with what every slide asks of it."""
+
+    source: Any
+    title: Box
+    title_size: float
+    footers: Sequence[tuple[Any, Box]]  # the footer and the slide number, each with its place
+
+
 @dataclass(frozen=True)
 class Design:
     presentation: Any
-    cover: Any  # the layout of the first slide
-    layout: Any  # and that of the others
+    cover: Layout  # of the first slide
+    layout: Layout  # of the others
     unit: float  # the file's units in one of our points
     body: Box
     main: Color  # of actuals and headings
@@ -62,25 +73,24 @@ def design_of(presentation: Any) -> Design:
         for layout in master.slide_layouts
         if placeholders(layout, TITLES)
     ]
-    bodies = [(layout, _body(layout, slide, unit)) for layout in layouts]
-    roomy = [
-        (layout, body)
-        for layout, body in bodies
-        if body.width >= _LEAST_BODY[0] and body.height >= _LEAST_BODY[1]
-    ]
-    if not roomy:
+    for layout in sorted(layouts, key=_plainness):
+        body = _body(layout, slide, unit)
+        if body.width >= _LEAST_BODY[0] and body.height >= _LEAST_BODY[1]:
+            break
+    else:
         raise InputError(
             "The template has no layout with a title at the top and room below it; add a Title "
             "Only layout under View, Slide Master."
         )
-    layout, body = min(roomy, key=lambda each: _plainness(each[0]))
     covers = [each for each in layouts if each.element.get("type") == "title"]
     covers += [each for each in layouts if placeholders(each, (PP_PLACEHOLDER.SUBTITLE,))]
     cover = covers[0] if covers else layout
     theme: Any = parse_xml(theme_of(layout.slide_master).blob)
     font = theme.find(f".//{qn('a:minorFont')}/{qn('a:latin')}").get("typeface")
     main = _main_color(theme, layout.slide_master.element.find(qn("p:clrMap")))
-    return Design(presentation, cover, layout, unit, body, main, Ruler(font))
+    return Design(
+        presentation, _layout(cover, unit), _layout(layout, unit), unit, body, main, Ruler(font)
+    )
 
 
 def placeholders(owner: Any, kinds: tuple[PP_PLACEHOLDER, ...]) -> list[Any]:
@@ -94,6 +104,15 @@ def box_of(shape: Any, unit: float) -> Box:
 
 def theme_of(master: Any) -> Any:
     return master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
+
+
+def _layout(source: Any, unit: float) -> Layout:
+    usual = source.slide_master.element.xpath("//p:titleStyle/a:lvl1pPr/a:defRPr/@sz") or [4400]
+    size = _inherited(source, TITLES, "a:lstStyle/a:lvl1pPr/a:defRPr/@sz", int(usual[0]))
+    kinds = PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER
+    footers = [(x, box_of(x, unit)) for kind in kinds for x in placeholders(source, (kind,))[:1]]
+    title = box_of(placeholders(source, TITLES)[0], unit)
+    return Layout(source, title, Pt(size / 100) / unit, footers)
 
 
 def _plainness(layout: Any) -> tuple[bool, int]:
@@ -118,11 +137,11 @@ def _body(layout: Any, slide: Box, unit: float) -> Box:
             elif box.bottom < slide.height / 3:
                 top = max(top, box.bottom)
     # Text in the title starts after its margin, and the body lines up with that.
-    margin = inherited(layout, TITLES, "a:bodyPr/@lIns", 91440) / unit
+    margin = _inherited(layout, TITLES, "a:bodyPr/@lIns", 91440) / unit
     return Box(area.left + margin, top + 2, area.width - 2 * margin, bottom - top - 2)
 
 
-def inherited(layout: Any, kinds: tuple[PP_PLACEHOLDER, ...], path: str, otherwise: int) -> int:
+def _inherited(layout: Any, kinds: tuple[PP_PLACEHOLDER, ...], path: str, otherwise: int) -> int:
     """A number from the text settings of a layout's placeholder, or else of its master's."""
     shapes = [*placeholders(layout, kinds), *placeholders(layout.slide_master, kinds)]
     found = [value for shape in shapes for value in shape.element.xpath(f"p:txBody/{path}")]

@@ -1,5 +1,6 @@
 """Colours and lines as DrawingML. Most are the theme's, so that they follow a template."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pptx.oxml import parse_xml
@@ -50,10 +51,12 @@ def effect_color(change: float, sign: int = 1) -> Color | None:
     return {"good": good, "bad": bad}.get(tone_of(sign * change))
 
 
+@lru_cache
 def fill(color: Color | None) -> str:
     return f"<a:solidFill>{color.xml}</a:solidFill>" if color else NO_FILL
 
 
+@lru_cache
 def line(color: Color | None, width: float = 0.75, dash: str = "solid", tag: str = "ln") -> str:
     return f'<a:{tag} w="{Pt(width)}">{fill(color)}<a:prstDash val="{dash}"/></a:{tag}>'
 

@@ -12,8 +12,7 @@ from xlfuncs.model.blocks import Line, LineFormats, TableBlock, TableColumn
 from xlfuncs.model.results import shown_lines
 from xlfuncs.render.slides.canvas import Text
 from xlfuncs.render.slides.paint import INK, MUTED, TONES, Color, effect_color, tone_of
-from xlfuncs.render.tables import bars_header
-from xlfuncs.sheets.style import RED_IS_A_RISE
+from xlfuncs.sheets.style import RED_IS_A_RISE, bars_header
 
 _ASIDE = (LineKind.RATE, LineKind.DETAIL)
 _DASH = "–"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
@@ -76,15 +77,22 @@ class TableLayout:
         """On this slide's `room` if it can be, else on a `full` one, else on the fewest."""
         # Under a few lines of text it starts at once, which would otherwise stand alone.
         full = room if room > _NEARLY_EMPTY * full else full
-        choices = [self._at_size(size, full) for size in sizes]
+        at_size = cache(partial(self._at_size, height=full))
         # A table that shares a slide takes the second size, and is never crammed in.
-        shared, *others = choices[1]
+        shared, *others = at_size(sizes[1])
         if not others and shared.height <= (room if room < full else full / 3):
             return [shared]
+        if whole := next((each for each in map(at_size, sizes) if len(each) == 1), None):
+            return whole
+        choices = list(map(at_size, sizes))
         # The smallest type is only for a table that it keeps on one slide, or whole across.
-        if len(choices[-1]) > 1 and len(self._across(sizes[-2])) == len(self._across(sizes[-1])):
+        if len(self._across(sizes[-2])) == len(self._across(sizes[-1])):
             choices.pop()
         return min(choices, key=len)
+
+    @cached_property
+    def _deepest_level(self) -> int:
+        return max(line.level for line in self.lines)
 
     def _at_size(self, size: float, height: float) -> list[Grid]:
         return [
@@ -190,11 +198,13 @@ class TableLayout:
             ruler.parts(text.text, width - 2 * SIDE_MARGIN, room, size, text.bold)
             for text, width in zip(texts, rooms, strict=True)
         ]
-        label = texts[0]._replace(text=_("{title} (continued)", title=line.label))
-        named, no_marks = [label, *(x._replace(text="") for x in texts[1:])], [None] * len(columns)
-        continued = Row(line, named, no_marks, self._height(named, rooms))
+        no_marks, continued = [None] * len(columns), None
+        if self.remarks or line.level < self._deepest_level:
+            label = texts[0].saying(_("{title} (continued)", title=line.label))
+            named = [label, *(x.saying("") for x in texts[1:])]
+            continued = Row(line, named, no_marks, self._height(named, rooms))
         for across in zip_longest(*parts, fillvalue=""):
-            shown = [text._replace(text=part) for text, part in zip(texts, across, strict=True)]
+            shown = list(map(Text.saying, texts, across))
             if len(parts[0]) == 1:
                 shown[0] = texts[0]
             yield Row(line, shown, marks, self._height(shown, rooms), continued)

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import accumulate, groupby
-from typing import Any
-
-from pptx.enum.shapes import MSO_SHAPE
+from itertools import accumulate, compress, groupby
 
 from xlfuncs.core.reporting.nesting import LineKind
 from xlfuncs.model.blocks import CommentaryBlock, Line, TableBlock
 from xlfuncs.render.slides import paint
-from xlfuncs.render.slides.canvas import Canvas, Piece, Text
+from xlfuncs.render.slides.canvas import Canvas, Piece, Shape, ShapeKind, Text
 from xlfuncs.render.slides.design import Box, Design
 from xlfuncs.render.slides.paint import INK, RULE, Color
 from xlfuncs.render.slides.table_cells import Column, Mark, table_columns
@@ -25,7 +22,8 @@ from xlfuncs.render.slides.table_layout import (
 
 _SIZES, _COMMENTARY_SIZES = (14, 12, 11, 10), (18, 16, 14, 12)
 _ROW_STRETCH, _COMMENTARY_STRETCH = 14, 30
-_NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
+# PowerPoint's "No Style, No Grid".
+_NO_STYLE = "<a:tableStyleId>{2D5ABB26-0587-4C30-8999-92F81FD0307C}</a:tableStyleId>"
 _BAR_HEIGHT, _DOT, _ARROW = 0.8, 7, 11
 
 
@@ -56,16 +54,15 @@ def _draw(grid: Grid, canvas: Canvas, box: Box) -> None:
     extra = (box.height - grid.height) / len(grid.rows)
     headers = [height for height in grid.header_heights if height]
     heights = [*headers, *(row.height + extra for row in grid.rows)]
-    frame = canvas.shapes.add_table(len(heights), len(grid.columns), *canvas.emu(*box))
-    table = frame.table
-    table.first_row, table.horz_banding = bool(headers), False
-    frame.element.xpath(".//a:tableStyleId")[0].text = _NO_STYLE
-    for column, width in zip(table.columns, canvas.emu(*grid.widths), strict=True):
-        column.width = width
-    rows = frame.element.xpath(".//a:tr")
-    for row, height, cells in zip(rows, canvas.emu(*heights), _cells(grid, canvas), strict=True):
-        row.h = height
-        row[:] = paint.elements("".join(cells))
+    widths = "".join(f'<a:gridCol w="{width}"/>' for width in canvas.emu(*grid.widths))
+    rows = "".join(
+        f'<a:tr h="{height}">{"".join(cells)}</a:tr>'
+        for height, cells in zip(canvas.emu(*heights), _cells(grid, canvas), strict=True)
+    )
+    look = f'<a:tblPr firstRow="{bool(headers):d}">{_NO_STYLE}</a:tblPr>'
+    frame = canvas.shapes.add_table(1, 1, *canvas.emu(*box))
+    (table,) = frame.element.xpath(".//a:tbl")
+    table[:] = paint.elements(f"{look}<a:tblGrid>{widths}</a:tblGrid>{rows}")
     tops = list(accumulate(heights, initial=box.top))[len(headers) :]
     _draw_marks(grid, canvas, list(accumulate(grid.widths, initial=box.left)), tops)
 
@@ -142,29 +139,30 @@ def _draw_marks(grid: Grid, canvas: Canvas, lefts: Sequence[float], tops: Sequen
                 axis = Box(
                     left + column.zero * width - 0.25, run[0][1], 0.5, run[-1][2] - run[0][1]
                 )
-                shapes.append(canvas.mark(axis, INK._replace(opacity=0.5)))
+                shapes.append(Shape(axis, INK._replace(opacity=0.5)))
         for row, top, bottom in placed:
             if row.marks and (mark := row.marks[at]):
                 height = grid.size * _BAR_HEIGHT
-                shapes += _mark(canvas, mark, Box(left, (top + bottom - height) / 2, width, height))
-        canvas.shapes.add_group_shape(shapes)
+                shapes += _mark(mark, Box(left, (top + bottom - height) / 2, width, height))
+        if shapes:
+            canvas.draw(*shapes)
 
 
-def _mark(canvas: Canvas, mark: Mark, cell: Box) -> list[Any]:
+def _mark(mark: Mark, cell: Box) -> list[Shape]:
     bar = cell._replace(
         left=cell.left + mark.start * cell.width, width=(mark.end - mark.start) * cell.width
     )
     if mark.estimate is None:
-        return [canvas.mark(bar, mark.color)]
+        return [Shape(bar, mark.color)]
     middle = cell.top + cell.height / 2
 
-    def dot(place: float, kind: MSO_SHAPE, size: float = _ARROW) -> Any:
+    def dot(place: float, kind: ShapeKind, size: float = _ARROW) -> Shape:
         box = Box(cell.left + place * cell.width - size / 2, middle - size / 2, size, size)
-        return canvas.mark(box, mark.color, kind)
+        return Shape(box, mark.color, kind)
 
-    ends = (mark.start, MSO_SHAPE.LEFT_ARROW), (mark.end, MSO_SHAPE.RIGHT_ARROW)
+    arrows = dot(mark.start, "leftArrow"), dot(mark.end, "rightArrow")
     return [
-        canvas.mark(bar._replace(top=middle - 0.75, height=1.5), mark.color),
-        dot(mark.estimate, MSO_SHAPE.OVAL, _DOT),
-        *(dot(*end) for end, is_cut in zip(ends, mark.cut_ends, strict=True) if is_cut),
+        Shape(bar._replace(top=middle - 0.75, height=1.5), mark.color),
+        dot(mark.estimate, "ellipse", _DOT),
+        *compress(arrows, mark.cut_ends),
     ]

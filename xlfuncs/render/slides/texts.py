@@ -3,7 +3,7 @@
 from functools import partial
 
 from xlfuncs.model.blocks import TextBlock, Tile, TilesBlock
-from xlfuncs.render.slides.canvas import Canvas, Piece, Text
+from xlfuncs.render.slides.canvas import Canvas, Piece, Shape, Text
 from xlfuncs.render.slides.design import Box, Design
 from xlfuncs.render.slides.paint import INK, MUTED, TONES, Color
 from xlfuncs.render.slides.table_cells import cell_text
@@ -35,7 +35,7 @@ def text_pieces(block: TextBlock, design: Design, height: float, is_alone: bool)
 def _draw_text(text: Text, color: Color | None, canvas: Canvas, box: Box) -> None:
     if color:
         canvas.write(box, canvas.paragraphs(text), color.wash, _MARGIN)
-        canvas.mark(box._replace(width=3), color)
+        canvas.draw(Shape(box._replace(width=3), color))
     else:
         canvas.write(box, canvas.paragraphs(text))
 

@@ -36,6 +36,7 @@ class Pack:
     rows: PackRows
     baselines: Baselines
     _bridges: dict[tuple[int, tuple[str, ...], bool], Bridge] = field(default_factory=dict)
+    _variances: dict[int, Variances] = field(default_factory=dict)
 
     @classmethod
     def read(cls, table: Table, settings: PackSettings) -> Self:
@@ -165,9 +166,11 @@ class Pack:
         return against(self.period_name, baseline.name)
 
     def variances(self, baseline: Baseline) -> Variances:
-        to_date = self.baselines.for_ytd(baseline)
-        ytd = to_date.ytd if to_date else None
-        return Variances(self.rows, baseline.period, ytd, self.baselines.ytd)
+        if (key := id(baseline.period)) not in self._variances:
+            to_date = self.baselines.for_ytd(baseline)
+            ytd = to_date.ytd if to_date else None
+            self._variances[key] = Variances(self.rows, baseline.period, ytd, self.baselines.ytd)
+        return self._variances[key]
 
     def effects(
         self, comparison: PeriodComparison, by: Sequence[str] = (), margin: bool = False

@@ -115,7 +115,7 @@ class Location:
         both = Variances(rows, self.baseline.period)
         broad = [[name] for place, name in enumerate(rows.by) if not rows.nests(place)]
         for columns in [rows.outline, *broad] if rows.accounts else broad or [rows.detail]:
-            lines = both.breakdown([columns], _MEMBERS_TRIED, "change")[:-1]
+            lines = both.breakdown([columns], _MEMBERS_TRIED, "change", with_rates=False)[:-1]
             members = [line for line in lines if line.is_member]
             if len(lines) > 1 and members and whole:
                 best = max(members, key=lambda line: (line.values[0] - line.values[1]) / whole)

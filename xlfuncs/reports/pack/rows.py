@@ -83,6 +83,12 @@ class PackRows:
         return cls(settings, dataset, main, accounts=accounts)
 
     @cached_property
+    def units(self) -> Floats | None:
+        """With 0 for a blank."""
+        quantity = self.sales.quantity if self.sales else None
+        return None if quantity is None else np.where(np.isnan(quantity), 0, quantity)
+
+    @cached_property
     def margin(self) -> Measure | None:
         """For sales with a cost."""
         sales = self.sales

@@ -48,14 +48,15 @@ class PackSteps:
 
 def has_effects(rows: PackRows, comparison: PeriodComparison) -> bool:
     """Price and volume need units on both sides, which a budget may not have."""
-    units = rows.sales.quantity if rows.sales else None
-    sides = (comparison.base.rows, comparison.current.rows)
-    return units is not None and all(np.nansum(np.abs(units[side])) > 0 for side in sides)
+    units, sides = rows.units, (comparison.base, comparison.current)
+    return units is not None and all(units.take(side.row_places).any() for side in sides)
 
 
 def has_margin(rows: PackRows, comparison: PeriodComparison) -> bool:
-    both = comparison.base.rows | comparison.current.rows
-    return rows.margin is not None and not np.isnan(rows.margin.values[both]).any()
+    margin, sides = rows.margin, (comparison.base, comparison.current)
+    return margin is not None and not any(
+        np.isnan(margin.values.take(side.row_places)).any() for side in sides
+    )
 
 
 def effects_of(bridge: Bridge) -> Floats:
@@ -78,7 +79,7 @@ def by_member(
 ) -> PackSteps:
     """Rises come first, then falls, each with the largest first."""
     both = Variances(rows, comparison)
-    *lines, total = both.breakdown([columns], MAX_MEMBERS + 1, "change", measure)
+    *lines, total = both.breakdown([columns], MAX_MEMBERS + 1, "change", measure, with_rates=False)
     changes = np.array([line.values[0] - line.values[1] for line in lines])
     pooled = np.array([line.pooled for line in lines])
     order = np.lexsort((-np.abs(changes), changes < 0, pooled))

@@ -27,7 +27,7 @@ class Variances:
     alone: Period | None = None
 
     def totals(self, values: Floats) -> Floats:
-        return np.asarray(self._series(values).sum(axis=1))
+        return np.array([values.take(x.row_places).sum() if x else np.nan for x in self._sides])
 
     def summary(self) -> list[TableLine]:
         """The few lines of page one."""
@@ -41,8 +41,8 @@ class Variances:
             margin = self.totals(rows.margin.values)
             lines.append(TableLine(rows.margin.name, LineKind.LINE, margin))
             lines.append(rate_line(_("% of revenue"), margin, main.values))
-        if rows.sales and rows.sales.quantity is not None:
-            units = self.totals(np.nan_to_num(rows.sales.quantity))
+        if rows.units is not None:
+            units = self.totals(rows.units)
             lines.append(TableLine(_("Units"), LineKind.COUNT, np.where(units, units, np.nan)))
         return [line for line in lines if line is main or not np.isnan(line.values[:2]).any()]
 
@@ -66,6 +66,7 @@ class Variances:
         room: int | None,
         order: LineOrder = "size",
         measure: Measure | None = None,
+        with_rates: bool = True,
     ) -> list[TableLine]:
         """By each level's columns, with the total last. Values end in the margin rates, if any."""
         rows, measure = self.rows, measure or self.rows.main
@@ -75,7 +76,7 @@ class Variances:
         # An account has no margin of its own.
         accounts = set(rows.accounts.columns) if rows.accounts else set()
         rated = [not accounts.intersection(columns) for columns in levels]
-        if rows.margin_rate and rated[0]:
+        if with_rates and rows.margin_rate and rated[0]:
             amounts += [side for each in rows.margin_rate for side in self._by_side(each, 2)]
         whole = Labels(np.zeros(len(self._index), np.intp), [_("Total")])
         # Where one side lacks the columns, all rows make one line.
@@ -84,7 +85,7 @@ class Variances:
 
         def shown(line: TableLine) -> TableLine:
             level = max(line.level - 1, 0)
-            rates = rate_line("", *np.split(line.values[4:], 2)).values
+            rates = rate_line("", line.values[4:6], line.values[6:]).values
             values = np.append(line.values[:4], rates if rated[level] else np.nan * rates)
             return replace(line, level=level, sign=measure.sign, values=values)
 
@@ -113,25 +114,26 @@ class Variances:
         return self.rows.shared(columns, (self.first, self.second))
 
     def _taken(self, labels: Labels) -> Labels:
-        return Labels(labels.codes[self._index], labels.names)
+        return Labels(labels.codes.take(self._index), labels.names)
 
     def _series(self, values: Floats) -> Floats:
         """A row for each side, which is NaN if that side is lacking."""
-        series = np.zeros((len(self._sides), len(self._index)))
-        for row, side in zip(series, self._by_side(values), strict=True):
-            row[side.rows] = side.values
-        return series
+        taken = values.take(self._index)
+        lacking = np.full(len(taken), np.nan)
+        return np.array(
+            [np.where(x.rows.take(self._index), taken, 0) if x else lacking for x in self._sides]
+        )
 
-    def _by_side(self, values: Floats, sides: int | None = None) -> list[Series]:
-        lacking = Series(slice(None), np.broadcast_to(np.nan, len(self._index)))
+    def _by_side(self, values: Floats, sides: int | None = None) -> list[Series | None]:
         return [
-            lacking if at is None else Series(at, values[self._index[at]])
-            for at in self._places[:sides]
+            Series(places, values.take(side.row_places)) if side else None
+            for side, places in zip(self._sides[:sides], self._places, strict=False)
         ]
 
     @cached_property
-    def _places(self) -> list[Ints | None]:
-        return [np.flatnonzero(side.rows[self._index]) if side else None for side in self._sides]
+    def _places(self) -> list[Ints]:
+        """Of each side's rows, among those of all the sides."""
+        return [np.flatnonzero(x.rows.take(self._index) if x else []) for x in self._sides]
 
     @property
     def _sides(self) -> list[Period | None]:

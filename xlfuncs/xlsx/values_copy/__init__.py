@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from xlfuncs.xlsx.index import WorkbookIndex
 from xlfuncs.xlsx.package import Package
+from xlfuncs.xlsx.readers_pages import marked_pages, readers_pages
 from xlfuncs.xlsx.values_copy.excerpt import Excerpt
 from xlfuncs.xlsx.values_copy.formulas import without_formulas
-from xlfuncs.xlsx.values_copy.pages import READERS_PAGE, marked_pages, readers_pages
 from xlfuncs.xlsx.values_copy.raw_rows import data_sheets, result_sheets
 
-__all__ = ["READERS_PAGE", "ValuesCopy", "values_copy", "without_formulas"]
+__all__ = ["ValuesCopy", "values_copy", "without_formulas"]
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from xlfuncs.core.arrays import Floats
-from xlfuncs.core.decomposition.operations import OPERATIONS, Operand
-from xlfuncs.core.decomposition.syntax import ModelCall, Step, parse
+from xlfuncs.core.expressions.operations import OPERATIONS, Operand
+from xlfuncs.core.expressions.syntax import ModelCall, Step, parse
 
 _Value = TypeVar("_Value")
 Factors = Mapping[int, Operand] | Sequence[Operand] | Floats

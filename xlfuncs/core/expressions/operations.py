@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from xlfuncs.core.decomposition.syntax import COMPARISONS
+from xlfuncs.core.expressions.syntax import COMPARISONS
 
 # A numpy number or array.
 Operand: TypeAlias = Any

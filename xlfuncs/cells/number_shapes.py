@@ -41,7 +41,7 @@ def parse_numbers(texts: Sequence[str]) -> NumberTexts:
 
     def values(reading: Callable[[NumberText], float | None], mark: bytes) -> Floats:
         meant = list(map(reading, read))
-        signs = np.array(list(map(_sign, meant, _digits(b"\0".join(shapes), mark))))[places]
+        signs = np.fromiter(map(_sign, meant, _digits(b"\0".join(shapes), mark)), float)[places]
         plain = abs(signs) == 1
         if plain.any():
             digits = compress(_digits(joined, mark), plain.tolist())

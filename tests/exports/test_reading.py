@@ -254,3 +254,10 @@ def test_totals_named_by_their_row_are_found_on_the_data_sheet(pack):
     found = pack(text, replace(SETUP, totals=["4"]))
     assert entries(found)[1] == ["A", "Z", "A"]
     assert with_sheet_rows(found.settings, found.table).totals == ["6"]
+
+
+def test_line_breaks_inside_quotes_count_in_the_number_of_a_broken_line(tmp_path):
+    lines = ["sku,note", *['A,"one\r\ntwo\nthree"', "B,plain"] * 80, 'C,"open']
+    (path := tmp_path / "sales.csv").write_bytes("\n".join(lines).encode())
+    with pytest.raises(XlfuncsError, match="Line 322 of"):
+        reading.read_cells(path, ["sku"], Reading())

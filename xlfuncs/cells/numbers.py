@@ -14,6 +14,7 @@ from xlfuncs.cells.number_text import normalized, parse_number
 from xlfuncs.cells.values import Cell, CellError, ErrorInInputError
 from xlfuncs.core.arrays import Floats
 from xlfuncs.core.errors import InputError, XlfuncsError
+from xlfuncs.language.messages import _
 
 # A number that we refuse to guess at, or a mark for a missing one: 1,234  <0.001  3k  n/a
 _MEANT_AS_DATA = re.compile(
@@ -31,7 +32,7 @@ def is_blank(cell: Cell) -> bool:
 def as_number(cell: Cell) -> float | None:
     """The one finite number that the cell can mean, if there is one."""
     if isinstance(cell, str):
-        point, comma, *_ = parse_number(cell)
+        point, comma = parse_number(cell)[:2]
         # A lone cell has a decimal point, but that does not make 1,234 over a thousand.
         return point if "." in cell or "," not in normalized(cell) or comma is None else None
     if isinstance(cell, float | int | Real | Decimal | np.bool_) and math.isfinite(cell):
@@ -90,7 +91,8 @@ def not_a_number(cell: Cell, position: str) -> XlfuncsError:
 
 def quoted(cell: object) -> str:
     text = " ".join(str(cell).split())
-    return f'"{text}"' if len(text) <= 40 else f'"{text[:39]}…"'
+    short = text if len(text) <= 40 else f"{text[:39]}…"
+    return _('"{text}"', text=short)
 
 
 def _as_float(cell: Cell) -> float:

@@ -1,5 +1,7 @@
 """An export, and a file with the tree of drivers that measures it."""
 
+from dataclasses import replace
+
 from xlfuncs.cells.ranges import Range
 from xlfuncs.cells.readers import split_names
 from xlfuncs.core.drivers.measures import SUMS
@@ -10,6 +12,7 @@ from xlfuncs.exports.proposals.tree import propose_drivers
 from xlfuncs.exports.reading import File, Reading, read_cells
 from xlfuncs.exports.sheet_settings import with_source
 from xlfuncs.exports.source import Source
+from xlfuncs.exports.stated_unit import stated_unit
 from xlfuncs.reports.drivers.settings import Driver, DriverSettings
 from xlfuncs.tables.driver_rows import read_tree
 from xlfuncs.tables.table import Table
@@ -46,6 +49,9 @@ def driver_rows(source: Source, settings: DriverSettings) -> tuple[Table, Driver
     table = typed(table, types.with_whole_names(table.header), source.reading)
     ask_about_spaced_dates(table, settings)
     settings = with_source(settings, source, table, types.options, next(iter(numbers), ""))
+    settings = replace(
+        settings, unit=settings.unit or stated_unit(source.titles, table, [*numbers])
+    )
     return proposal.typed(table, source.reading), settings
 
 

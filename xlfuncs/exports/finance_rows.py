@@ -22,6 +22,7 @@ from xlfuncs.exports.plans import PlanSource, beside_actuals, refuse_repeated_pl
 from xlfuncs.exports.proposals.pack import AMOUNT, propose_pack
 from xlfuncs.exports.sheet_settings import with_source
 from xlfuncs.exports.source import Source
+from xlfuncs.exports.stated_unit import stated_unit
 from xlfuncs.reports.pack.settings import PackSettings
 from xlfuncs.tables.settings import Check
 from xlfuncs.tables.spans import months_of
@@ -73,6 +74,9 @@ def finance_rows(
         rows = stacked(rows, planned if has_scenarios else with_label(planned, column, label))
     source.require_conditions(rows)
     settings = with_source(settings, source, rows, file.wanted.options, _summed(settings))
+    # A statement may have its unit in the corner above its lines.
+    titles = [*source.titles, *(file.header[:1] if file.has_months_across else ())]
+    settings = replace(settings, unit=settings.unit or stated_unit(titles, rows, file.amounts[:1]))
     return proposal.typed(rows, source.reading), settings
 
 

@@ -62,5 +62,5 @@ def _days(time: str) -> int:
         return min(days for days in _LENGTHS if span.days <= days)
     if part := _PART_OF_YEAR.fullmatch(label_key(time)):
         return _DAYS_IN_QUARTER if part["quarter"] else _DAYS_IN_MONTH
-    is_month = label_key(time) in dates.MONTHS or dates.has_day_and_month(time)
+    is_month = label_key(time) in dates.PLAIN_MONTHS or dates.has_day_and_month(time)
     return _DAYS_IN_MONTH if is_month else 0

@@ -104,8 +104,8 @@ class MonthsAcross:
         for name in raw.header[min(self.headings) :]:
             if _shape(name) in shapes and not heading_of(name) and not _NOT_A_MONTH.match(name):
                 raise InputError(
-                    f"The column {quoted(name)} of {raw.name} looks like a month that is not in "
-                    "English; head it as in 2025-03, or delete it."
+                    f"The column {quoted(name)} of {raw.name} looks like a month in another "
+                    "language; head it as in 2025-03, or delete it."
                 )
 
 

@@ -43,6 +43,7 @@ class _Rows:
     formulas: dict[str, ColumnFormula] = field(default_factory=dict)
     sought: Collection[str] = ()
     questions: Sequence[Question] = ()
+    titles: Sequence[str] = ()  # the texts above the first file's header
 
     def has(self, name: str) -> bool:
         return label_key(name) in label_keys(self.header)
@@ -113,6 +114,15 @@ class Source:
         return [*rows.notes, *self._left_out_notes(rows.left_out, amount)]
 
     @property
+    def left_out(self) -> Table | None:
+        """The rows that do not meet the conditions."""
+        return self._read[-1].left_out
+
+    @property
+    def titles(self) -> Sequence[str]:
+        return self._read[-1].titles
+
+    @property
     def formulas(self) -> dict[str, ColumnFormula]:
         """Those of the names asked for that were calculated."""
         return self._read[-1].formulas
@@ -165,14 +175,16 @@ class Source:
         own = [name for name in hints if label_key(name) not in label_keys(provided)]
         taken = [lookup.table.name for lookup in self.lookups]
         sheets = read_sheets(self.files, own, self.reading, taken)
-        header = header_of(sheets[0].cells, [*own, *provided])[1]
-        saved = _Rows(sheets[0].cells, header)
+        top, header = header_of(sheets[0].cells, [*own, *provided])
+        titles = [cell for row in sheets[0].cells[:top] for cell in row if isinstance(cell, str)]
+        saved = _Rows(sheets[0].cells, header, titles=titles)
         origins = (
             x for x in (FILE, SHEET) if label_key(x) in label_keys(names) and not saved.has(x)
         )
         if not (sheets[1:] or self.lookups or self.where or any(origins)):
             return saved
-        return self._combined([Part.of(sheet, [*own, *provided]) for sheet in sheets], names)
+        parts = [Part.of(sheet, [*own, *provided]) for sheet in sheets]
+        return replace(self._combined(parts, names), titles=titles)
 
     def _combined(self, parts: Sequence[Part], names: Collection[str]) -> _Rows:
         headers = {part.table.name: part.table.header for part in parts}

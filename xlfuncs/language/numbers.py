@@ -24,7 +24,7 @@ _ABBREVIATED_FROM = 100_000
 MAX_DIGITS = 8
 # As in 万元, $000, EUR millions, €m, kUSD, TEUR and GBPm.
 _SCALE_IN_UNIT = re.compile(
-    r"[百千万萬亿億]|000|\b[kKmMT][A-Z]{3}\b|\b[A-Z]{3}(k|m|mn|bn)\b"
+    r"[百千万萬亿億]|000|\b[kKmMT][A-Z]{3}\b|\b[A-Z]{3}([kKmM]|mm|MM|mn|bn)\b"
     r"|(?i:\b((thousand|million|billion|lakh|crore)s?|k|m|mm|mn|bn|tsd|mio|mrd)\b)"
 )
 

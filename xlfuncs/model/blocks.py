@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from xlfuncs.core.arrays import Floats
 from xlfuncs.core.reporting.nesting import LineKind
-from xlfuncs.language.numbers import WHOLE, NumberFormat
+from xlfuncs.language.numbers import WHOLE, NumberFormat, percent_format, standalone_format
 
 Tone: TypeAlias = Literal["good", "bad", "caution", "neutral"]
 TextRole: TypeAlias = Literal["finding", "note", "footnote"]
@@ -175,6 +175,14 @@ class TreeNode(NamedTuple):
     current: float
     contribution: float
     percent: bool = False
+    in_full: bool = False  # the unit has a scale of its own, so nothing is abbreviated
+
+    def format_for(self, size: float) -> NumberFormat:
+        """Of a number in this driver's unit that stands alone."""
+        if self.percent:
+            return percent_format(2)
+        shown = standalone_format(size)
+        return WHOLE if self.in_full and shown.scale > 1 else shown
 
 
 @dataclass(frozen=True)

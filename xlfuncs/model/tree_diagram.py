@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from xlfuncs.core.errors import InputError, require
 from xlfuncs.core.reporting.rounding import round_to_total
-from xlfuncs.language.numbers import WHOLE, NumberFormat, percent, percent_format, standalone_format
+from xlfuncs.language.numbers import WHOLE, NumberFormat, percent, percent_format
 from xlfuncs.model.blocks import TreeNode
 
 # The boxes that a page has room for: under one another, and side by side.
@@ -59,7 +59,7 @@ def tree_diagram(
     rows, children = _rows(shown, slots)
     indent = (levels - 1 - max(box.level for box in shown)) // 2
     largest = max(abs(box.contribution) for box in shown)
-    change = (percent_format(2) if shown[0].percent else standalone_format(largest)).change
+    change = shown[0].format_for(largest).change
     parts, contributions = _rounded(shown, children, change), {}
     for box, row, below, part in zip(shown, rows, children, parts, strict=True):
         left = (box.level + indent) * LEVEL_COLUMNS
@@ -79,7 +79,7 @@ def value_format(node: TreeNode) -> NumberFormat:
     size = max(abs(node.base), abs(node.current))
     if node.percent:
         return percent_format(2 if size < 0.1 else 1)
-    shown = standalone_format(size)
+    shown = node.format_for(size)
     is_count = float(node.base).is_integer() and float(node.current).is_integer()
     return WHOLE if is_count and shown.scale == 1 else shown
 

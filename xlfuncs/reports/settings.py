@@ -37,6 +37,11 @@ class ComparisonSettings(ReportSettings, TableSettings):
         Setting(N_("Added columns"), Takes.TEXT, IF_NEEDED),
         N_("The command lists here what it looked up or calculated. Pasted rows must have these."),
     ] = ""
+    unit: Annotated[
+        str,
+        Setting(N_("Unit"), Takes.TEXT, FOR_READERS),
+        N_("A caption for the amounts, such as EUR. One such as kEUR is not scaled again."),
+    ] = ""
     red: Annotated[
         Literal["unfavourable", "rise"],
         Setting(N_("Red is for"), Takes.CHOICE, FOR_READERS),

@@ -54,15 +54,16 @@ class Wording:
     """Amounts are as precise as the page's tables. Beside thousands, 430 is written as 0.4k."""
 
     table: NumberFormat
-    scaled_unit: str = ""  # one with a scale of its own, so that nothing is abbreviated
+    in_full: bool = False  # the unit has a scale of its own, so nothing is abbreviated
+    scaled_unit: str = ""  # that unit, if every amount is in it
 
     def amount(self, value: float) -> str:
-        if self.scaled_unit or self.table.style is Style.PERCENT:
+        if self.in_full or self.table.style is Style.PERCENT:
             return self._with_unit(self.table.text(value))
         return numbers.amount(value, table=self.table)
 
     def change(self, value: float) -> str:
-        if self.scaled_unit or self.table.style is Style.PERCENT:
+        if self.in_full or self.table.style is Style.PERCENT:
             return self._with_unit(self.table.change.text(value))
         return numbers.amount(value, signed=True, table=self.table)
 

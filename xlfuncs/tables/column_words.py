@@ -15,6 +15,13 @@ _CURRENCY = re.compile(rf"{CURRENCY}|(?:[\w.]+ ){{0,2}}(?:{_CURRENCY_NAMES})s?",
 _CURRENCY_HEADER = re.compile(r"currency|\bccy\b|\bcurr?\b|währung|devise|moneda|币种|币别|货币")
 _CONVERTED = re.compile(rf"(?<![a-z]){CURRENCY}(?![a-z])|reporting|group|converted", re.IGNORECASE)
 _MONEY = re.compile(r"(?:net |gross )?(?:revenue|sales|turnover|amount|costs?|cogs)\W*")
+_INCOME = re.compile(
+    r"(?:income|revenue|receipt)s?|einnahmen?|ertrag|erträge|(?:ingreso|recette|receita)s?|收入"
+)
+_COSTS = re.compile(
+    r"(?:expense|expenditure|cost)s?|cogs|opex|spending|ausgaben?|aufwand|aufwendungen"
+    r"|(?:gasto|dépense|despesa)s?|支出|成本|费用"
+)
 _PARTS_HEADER = re.compile(
     r"(?:(?:sales|ship|store|customer|product) )?"
     r"(?:country|region|state|city|market|territory|area|site|location|store|shop|branch|warehouse"
@@ -62,6 +69,15 @@ def mixes_measures(amount: str, values: Sequence[Hashable]) -> bool:
     keys = label_keys(values)
     has_money = label_key(amount) in keys or any(map(_MONEY.fullmatch, keys))
     return has_money and 0 < sum(map(is_count, keys)) < len(keys)
+
+
+def income_and_costs(values: Sequence[Hashable]) -> tuple[list[int], list[int]] | None:
+    """The places of the values that name each, if there are both."""
+    income, costs = (
+        [at for at, key in enumerate(label_keys(values)) if words.fullmatch(key)]
+        for words in (_INCOME, _COSTS)
+    )
+    return (income, costs) if income and costs else None
 
 
 def _is_currency(key: str) -> bool:

@@ -104,6 +104,18 @@ def unequal_months(base: Period, current: Period, counts: Sequence[int]) -> Note
     return Note(NoteKind.EXTENT, text)
 
 
+def unequal_values(base: Period, current: Period, column: str, counts: Sequence[int]) -> Note:
+    text = _(
+        "Column {column} may hold months. If so, {base} has {before} and {current} has {after}.",
+        column=quoted(column),
+        base=base.name,
+        current=current.name,
+        before=counts[0],
+        after=counts[1],
+    )
+    return Note(NoteKind.EXTENT, text)
+
+
 def nothing_in(period: str, column: str | None, remedy: str) -> TableError:
     problem = _("{period} has nothing in column {column}", period=period, column=quoted(column))
     return TableError(Problem.DETAIL, problem, remedy)

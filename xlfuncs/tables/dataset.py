@@ -25,6 +25,7 @@ from xlfuncs.tables.balances import (
     require_whole_balances,
     superseded,
 )
+from xlfuncs.tables.column_words import names_parts
 from xlfuncs.tables.comparison import (
     Note,
     NoteKind,
@@ -33,6 +34,7 @@ from xlfuncs.tables.comparison import (
     repeated_rows,
     time_notes,
     unequal_months,
+    unequal_values,
 )
 from xlfuncs.tables.entries import find_entries
 from xlfuncs.tables.group_labels import paired, under_names
@@ -198,9 +200,7 @@ class Dataset:
         for note in (each for each in notes if each.kind in _REFUSED):
             problem, remedy, check = _REFUSED[note.kind]
             if check not in self.settings.accept:
-                raise TableError(
-                    problem, note.text.removesuffix("."), f"{remedy}, {check.or_accept}"
-                )
+                raise TableError(problem, note.text.rstrip(".。"), f"{remedy}, {check.or_accept}")
         if text := in_words(conditions_on(self.table, self.settings.where)):
             notes.append(Note(NoteKind.MISSING, text))
         return PeriodComparison(self._closing(before), self._closing(after), notes)
@@ -241,7 +241,8 @@ class Dataset:
     def _stacked(self) -> StackedColumns:
         amount = next(iter(self.numbers), "")
         skip = self.settings.add_across
-        return StackedColumns(self.unnamed, self.index, amount, self.converted, skip)
+        values = self.numbers[amount] if amount in self.summed else None
+        return StackedColumns(self.unnamed, self.index, amount, values, self.converted, skip)
 
     @cached_property
     def _order_total(self) -> Question | None:
@@ -268,6 +269,10 @@ class Dataset:
             if min(counts[0], most) != min(counts[1], most):
                 yield unequal_months(base, current, counts)
                 return
+        rows, skip = [side.rows for side in sides], self.settings.add_across
+        for name, counts in self.unnamed.twelve_and_fewer(rows, skip) if most >= 12 else ():
+            if not names_parts(name):
+                yield unequal_values(base, current, name, counts)
 
     def _by_period(self, period: Period) -> Iterator[Bools]:
         rows, wanted = (

@@ -1,6 +1,7 @@
 """The days that a cell stands for: a date however it is spelled, a month, a quarter or a year."""
 
 import re
+from collections import ChainMap
 from collections.abc import Hashable, Iterable, Iterator
 from datetime import date
 from functools import cache, partial
@@ -13,26 +14,45 @@ DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
 # Other numbers are years, period numbers or codes. These serials run from 1965 to 2119.
 FIRST_SERIAL, LAST_SERIAL = 24_000, 80_000
-_NAMES = "january february march april may june july august september october november december"
-MONTHS = {
-    spelling: number
-    for number, name in enumerate(_NAMES.split(), 1)
-    for spelling in (name, name[:3], name[:4])
-}
+_ENGLISH = "january february march april may june july august september october november december"
+# German, Spanish, French, Italian, Portuguese and Dutch, with other spellings after a slash.
+_EUROPEAN = (
+    "januar/jänner februar märz/mrz april mai juni juli august september oktober november dezember",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+    "januari februari maart/mrt april mei juni juli augustus september oktober november december",
+)
 _CHINESE_NUMERALS = ("一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二")
 _CHINESE = {numeral: number for number, numeral in enumerate(_CHINESE_NUMERALS, 1)}
-MONTHS |= {
+
+
+def _month_numbers(names: str) -> dict[str, int]:
+    """By each name and its abbreviations. Jui could be juin or juillet."""
+    return {
+        spelling: number
+        for number, spellings in enumerate(names.split(), 1)
+        for name in spellings.split("/")
+        for spelling in (name, name[:3], name[:4])
+        if spelling != "jui"
+    }
+
+
+# These are months even alone, as a heading. Out or Julio is one only with a year, or among others.
+PLAIN_MONTHS = _month_numbers(_ENGLISH) | {
     f"{spelling}{suffix}": number
     for numeral, number in _CHINESE.items()
     for spelling in (numeral, number, f"{number:02}")
     for suffix in ("月", "月份")
 }
+MONTHS = dict(ChainMap(PLAIN_MONTHS, *map(_month_numbers, _EUROPEAN)))
 # Chinese interim statements, and how many months from January each covers.
 _INTERIM = {"一季报": 3, "中报": 6, "半年报": 6, "三季报": 9}
 
-_YEAR, _NAME, _GAP = r"(?P<y>(?:19|20|21)\d\d)", r"(?P<m>[a-z]{3,9})\.?", r"[-/._ ]"
+_YEAR, _NAME, _GAP = r"(?P<y>(?:19|20|21)\d\d)", r"(?P<m>[a-zà-ÿ]{3,10})\.?", r"[-/._ ]"
 _SHORT_YEAR, _DAY = r"(?P<y>\d{4}|\d\d)", r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
-_WORD = r"[^\W\d]{3,9}\.?"
+_WORD = r"[^\W\d]{3,12}\.?"
 _SPELLINGS = (
     rf"{_YEAR}(?:{_GAP}|年)(?P<m>\d\d?)(?:{_GAP}|月)(?P<d>\d\d?)日?",
     rf"{_YEAR}(?:[-/_年m]|-m)(?P<m>\d\d?)月?",

@@ -251,14 +251,11 @@ class Selector:
                 period=periods.name(span),
             )
             raise TableError(Problem.EXTENT, problem, "name whole periods")
-        names = periods.labels.names
-        if span.months > 1 and any(
-            dates.looks_like_month(names[code]) for code in np.flatnonzero(last - first > 0)
-        ):
-            # Jan 2024 is read in any language, and Mär 2024 would be left out of its quarter.
-            for code in np.flatnonzero(used & (first == 0)).tolist():
-                if dates.looks_like_month(names[code]) and not kind_of(names[code]):
-                    raise periods.error(code, "which is not an English month; write it as 2024-03")
+        # Jan 2024 is read in many languages, and Sty 2024 would be left out of its quarter.
+        for code in np.flatnonzero(used & (first == 0)).tolist() if span.months > 1 else ():
+            if _may_lie_in(label_text(periods.labels.names[code]), span):
+                reason = f"which is no known month, and may be a part of {periods.name(span)}"
+                raise periods.error(code, f"{reason}; write it as 2024-03")
 
     def _whole_month(self, day: int) -> Span:
         """Excel stores a typed 2011-02 as 1 February, so that date may mean the day or month."""
@@ -271,6 +268,15 @@ class Selector:
                 "the day."
             )
         return month
+
+
+def _may_lie_in(label: str, span: Span) -> bool:
+    """Of a label that is no date."""
+    if kind_of(label):
+        return False
+    if not (year := re.search(r"(?<!\d)\d{4}(?!\d)", label)):
+        return dates.looks_like_month(label)
+    return date.fromordinal(span.first).year <= int(year[0]) <= date.fromordinal(span.last).year
 
 
 def _opens_month(cell: Cell) -> bool:

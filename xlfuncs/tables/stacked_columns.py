@@ -4,9 +4,11 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.cells.readers import joined_names
-from xlfuncs.core.arrays import Bools
+from xlfuncs.core.arrays import Bools, Floats
 from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.labels import Labels, blank_label, label_text
 from xlfuncs.core.questions import Choice, Question, ask
@@ -15,7 +17,7 @@ from xlfuncs.language.text import listing, shortened
 from xlfuncs.tables import column_words
 from xlfuncs.tables.repeated_labels import repeats_labels
 from xlfuncs.tables.row_index import RowIndex
-from xlfuncs.tables.scenarios import are_scenarios, named_kind, names_versions
+from xlfuncs.tables.scenarios import ScenarioKind, are_scenarios, named_kind, names_versions
 from xlfuncs.tables.selection import Period
 from xlfuncs.tables.unnamed_columns import UnnamedColumns
 from xlfuncs.tables.where import excluding
@@ -23,6 +25,7 @@ from xlfuncs.tables.where import excluding
 _MAX_LISTED = 4
 _MAX_CHOICES = 8
 _LABEL_LENGTH = 40
+_PLANS = (ScenarioKind.BUDGET, ScenarioKind.FORECAST)
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class StackedColumns:
     unnamed: UnnamedColumns
     index: RowIndex
     amount: str  # its header; blank where rows are only counted
+    amounts: Floats | None  # None for a ledger, whose accounts tell income from costs
     converted: bool
     add_across: Sequence[str]
     _stacked: dict[str, bool] = field(default_factory=dict, init=False)
@@ -38,7 +42,10 @@ class StackedColumns:
         for name, labels in self._columns.items():
             # Of sales, a version may be the product's. Of a budget, it is the budget's.
             versions = period.is_plan and names_versions(name)
-            if (versions or self._is_stacked(name)) and len(_values(labels, period.rows)) > 1:
+            if not (versions or self._is_stacked(name)):
+                continue
+            values = _values(labels, period.rows)
+            if len(values) > 1 or self._hides_a_plan(name, values, period):
                 ask(self._question(name, period))
         self.ask_about_currencies(period.rows)
 
@@ -73,6 +80,20 @@ class StackedColumns:
             self._stacked[name] = self._words_say_so(name) or self._repeats_labels(name)
         return self._stacked[name]
 
+    def _hides_a_plan(self, name: str, values: Sequence[Hashable], period: Period) -> bool:
+        """The forecast of the months after the actuals would pass for more of them."""
+        is_plan = all(named_kind(each) in _PLANS for each in values)
+        has_others = len(self._columns[name].names_in(self.index.entries)) > 1
+        return is_plan and has_others and not period.is_plan and self._words_say_so(name)
+
+    def _adds_costs_to_income(self, labels: Labels) -> bool:
+        """With opposite signs they add up to a profit."""
+        if self.amounts is None or not (sides := column_words.income_and_costs(labels.names)):
+            return False
+        amounts, rows = self.amounts, self.index.entries
+        income, costs = (np.nansum(amounts[rows & np.isin(labels.codes, x)]) for x in sides)
+        return bool(income * costs > 0)
+
     def _words_say_so(self, name: str) -> bool:
         values = self._columns[name].names
         if column_words.names_parts(name):
@@ -81,7 +102,10 @@ class StackedColumns:
             if len(values) < 2:
                 return False
         is_named = name in self.unnamed.named
-        measures = not is_named and column_words.mixes_measures(self.amount, values)
+        measures = not is_named and (
+            column_words.mixes_measures(self.amount, values)
+            or self._adds_costs_to_income(self._columns[name])
+        )
         return measures or are_scenarios(name, values)
 
     def _repeats_labels(self, name: str) -> bool:
@@ -100,12 +124,15 @@ class StackedColumns:
         if index.has_scenario_column:
             rows = index.scenario_rows(period.scenario)
         values = _values(labels, rows | period.rows)
-        text = _(
+        message = _(
             "Column {column} has {values} in one period. If they are scenarios or measures, they "
-            "do not add up. Which rows count?",
-            column=quoted(name),
-            values=_listed(values),
+            "do not add up. Which rows count?"
         )
+        if len(_values(labels, period.rows)) == 1:
+            message = _(
+                "Column {column} has {values}, so a plan may pass for actuals. Which rows count?"
+            )
+        text = message.format(column=quoted(name), values=_listed(values))
         choices = _choices(name, values, _("All, added up"))
         if self._can_be_scenarios(labels):
             choices.insert(0, Choice(_("Each, as a scenario"), "scenario", name))

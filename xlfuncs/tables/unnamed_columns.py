@@ -69,15 +69,32 @@ class UnnamedColumns:
 
     def months_covered(self, sides: Sequence[Bools]) -> Iterator[list[int]]:
         """For each column of months or dates, how many months each side has in it."""
-        for name, labels in self._times(()):
+        headed = {name: x for name, x in self._times(()) if _TIME_HEADER.search(label_key(name))}
+        for name, labels in self.few_valued(()):
+            if set(labels.keys) <= dates.MONTHS.keys():
+                headed[name] = labels
+        for labels in headed.values():
             found = [labels.names_in(rows) for rows in sides]
-            if not _TIME_HEADER.search(label_key(name)) or not all(found):
+            if not all(found):
                 continue
             months = list(map(_months, found))
             if all(months):
                 yield [max(each) - min(each) + 1 for each in months]
             elif max(map(len, found)) <= 13:
                 yield list(map(len, found))
+
+    def twelve_and_fewer(
+        self, sides: Sequence[Bools], skip: Sequence[str]
+    ) -> Iterator[tuple[str, list[int]]]:
+        """Columns of twelve values, which may be months by any name, if only one side has all."""
+        for name, cells in self.cells.items():
+            if name in self.named or label_key(name) in label_keys(skip):
+                continue
+            # The top rows rule out most columns.
+            if len(cells[:_MAX_VALUES].labels.names) <= 12 and len(cells.labels.names) == 12:
+                counts = [len(cells.labels.names_in(rows)) for rows in sides]
+                if 0 < min(counts) < max(counts) == 12:
+                    yield name, counts
 
     def few_valued(self, skip: Sequence[str]) -> Iterator[tuple[str, Labels]]:
         for name, labels in {**self.texts, **self.named}.items():

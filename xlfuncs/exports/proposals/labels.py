@@ -14,7 +14,7 @@ from xlfuncs.exports.proposals.words import Role, is_cancelled
 from xlfuncs.language.messages import _
 from xlfuncs.language.text import listing
 from xlfuncs.tables.column_profile import ColumnProfile, Kind
-from xlfuncs.tables.column_words import mixes_measures, names_parts
+from xlfuncs.tables.column_words import income_and_costs, mixes_measures, names_parts
 from xlfuncs.tables.scenarios import ScenarioKind, are_scenarios, named_kind, names_versions
 from xlfuncs.tables.where import excluding
 
@@ -113,4 +113,6 @@ def nests(inner: ColumnProfile, outer: ColumnProfile) -> bool:
 
 def _is_a_part(column: ColumnProfile) -> bool:
     values = list(dict.fromkeys(column.examples))
-    return not (are_scenarios(column.name, values) or mixes_measures("", values))
+    return not (
+        are_scenarios(column.name, values) or mixes_measures("", values) or income_and_costs(values)
+    )

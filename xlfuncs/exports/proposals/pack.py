@@ -75,7 +75,7 @@ def _proposal(source: Source, given: PackSettings) -> Proposal[PackSettings]:
         propose_amounts(proposal)
         propose_drill_downs(proposal)
     elif proposal.columns:
-        propose_sales(proposal)
+        propose_sales(proposal, source.left_out)
     return proposal
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from xlfuncs.cells.numbers import quoted
+from xlfuncs.cells.numbers import is_blank, quoted
 from xlfuncs.core.arrays import Floats, Ints
 from xlfuncs.exports.proposals.arithmetic import (
     Amount,
@@ -47,6 +47,9 @@ class Revenue:
             return [*self._priced(), *alone, *self._times_a_count(singles)]
         found = [Amount([each.name]) for each in [*self.totals, *self._rivals()]]
         total, *others = self.totals
+        if self.quantity and not is_complete(total, self.quantity):
+            # An order's total may stand on its first line only.
+            return [*self._priced(), *found]
         if others:
             return found
         if self.quantity and self.is_per_unit(total):
@@ -220,6 +223,12 @@ class Revenue:
             return [each for each in self._unknown if each.kind is Kind.AMOUNTS]
         likely = [*self._unknown, *self.proposal.numbers(*_PRICES)]
         return sorted(likely or self.proposal.numbers(), key=lambda x: x.kind is not Kind.AMOUNTS)
+
+
+def is_complete(column: ColumnProfile, sales: ColumnProfile | None) -> bool:
+    """Judged on all the rows, since one sale without its amount would stop the pack."""
+    blank = column.cells.where(is_blank)
+    return not (blank & ~sales.cells.where(is_blank) if sales else blank).any()
 
 
 def after_discount(factors: list[str], discount: ColumnProfile) -> list[Amount]:

@@ -12,15 +12,17 @@ from xlfuncs.exports.proposals.labels import (
     propose_drill_downs,
 )
 from xlfuncs.exports.proposals.proposal import Proposal
-from xlfuncs.exports.proposals.revenue import Revenue, described
+from xlfuncs.exports.proposals.revenue import Revenue, described, is_complete
 from xlfuncs.exports.proposals.words import Role
 from xlfuncs.language.messages import _
 from xlfuncs.reports.pack.settings import PackSettings
 from xlfuncs.tables.column_profile import ColumnProfile
 from xlfuncs.tables.per_unit import is_percentage
+from xlfuncs.tables.table import Table
 
 
-def propose_sales(proposal: Proposal[PackSettings]) -> None:
+def propose_sales(proposal: Proposal[PackSettings], left_out: Table | None) -> None:
+    """`left_out` has the rows that do not meet the conditions."""
     given = proposal.settings
     revenue = Revenue(proposal, proposal.column(given.quantity), proposal.column(given.revenue))
     quantity, totals = revenue.quantity, revenue.totals
@@ -31,7 +33,9 @@ def propose_sales(proposal: Proposal[PackSettings]) -> None:
     if not (given.revenue or given.price):
         choices = [_choice(each, quantity) for each in revenue.readings]
         proposal.choose("revenue", choices, revenue.is_sure, ledger_note(proposal))
-    if given.once_per:  # the other columns may describe single lines
+    # Of an order's first line, the other columns describe that line and not the order.
+    if given.once_per or _has_later_lines(left_out, proposal.settings.revenue, quantity):
+        doubt_cancelled_rows(proposal)
         return
     if quantity and not given.quantity:
         proposal.settle(quantity=quantity.name)
@@ -62,6 +66,14 @@ def ledger_note(proposal: Proposal[PackSettings]) -> str:
     return _("If this is a ledger, name its column of accounts as --account.")
 
 
+def _has_later_lines(rows: Table | None, total: str, quantity: ColumnProfile | None) -> bool:
+    """Those with units and no total, which stands on their order's first line."""
+    if not (rows and quantity and total and rows.has(total) and rows.has(quantity.name)):
+        return False
+    no_total, no_units = (rows.column(x).cells.where(is_blank) for x in (total, quantity.name))
+    return bool((no_total & ~no_units).any())
+
+
 def _is_plain(discount: ColumnProfile) -> bool:
     """Whether the pack can tell a rate from an amount."""
     largest = np.nanmax(abs(discount.values))
@@ -81,7 +93,7 @@ def _costs(proposal: Proposal[PackSettings], revenue: Revenue) -> list[Choice]:
     sales = revenue.totals[0] if revenue.totals else quantity
 
     def usable(*roles: Role) -> list[ColumnProfile]:
-        return [each for each in proposal.numbers(*roles) if _is_complete(each, sales)]
+        return [each for each in proposal.numbers(*roles) if is_complete(each, sales)]
 
     costs = [x for x in usable(Role.ROW_COST, Role.COST, Role.UNIT_COST) if np.nansum(x.values) > 0]
     if (at_price := revenue.at_price) is not None:
@@ -111,9 +123,3 @@ def _readings(cost: ColumnProfile, role: Role, revenue: Revenue) -> list[Choice]
     if per_unit is False or (per_unit is None and role is Role.ROW_COST):
         return [of_row]
     return [of_row, of_unit]
-
-
-def _is_complete(column: ColumnProfile, sales: ColumnProfile | None) -> bool:
-    """Judged on all the rows, since one sale without a cost would stop the pack."""
-    blank = column.cells.where(is_blank)
-    return not (blank & ~sales.cells.where(is_blank) if sales else blank).any()

@@ -72,7 +72,7 @@ _NAMES = {
     Role.QUANTITY: "(sales|order|total|actual)? (quantity|qty|units|volume) (sold|ordered)?"
     "|(transaction|line item) (quantity|qty)|(销售|购买|订购|商品)?数量|销售?量|件数",
     Role.UNIT_PRICE: "(net)? unit (selling|sales?)? price|price (each|per unit)|(销售|商品)?单价",
-    Role.PRICE: "(sales?|selling|item|product|net)? price|(销售|商品)?价格|售价|成交价",
+    Role.PRICE: "(sales?|selling|(line)? item|product|net)? price|(销售|商品)?价格|售价|成交价",
     Role.UNIT_COST: "unit cost|cost (each|per unit)|单位成本|成本单价",
     Role.ROW_COST: "(total|line) (product)? costs?|cogs|cost of (sales|goods (sold)?)"
     "|(总|销售|营业)成本|成本金?额",

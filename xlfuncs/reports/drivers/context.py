@@ -17,10 +17,11 @@ from xlfuncs.language.numbers import (
     WHOLE,
     NumberFormat,
     amount_format,
+    names_a_scale,
     percent_format,
-    standalone_format,
+    scale_note,
 )
-from xlfuncs.language.text import listing
+from xlfuncs.language.text import listing, paragraph
 from xlfuncs.model.blocks import TreeNode
 from xlfuncs.reports.added_columns import require_added_columns
 from xlfuncs.reports.drivers.settings import DriverSettings
@@ -61,8 +62,9 @@ class Drivers:
         )
         columns = found.driver, found.level, before, after, found.contribution
         nodes = zip(*(self.by_block(column)[0].tolist() for column in columns), strict=True)
+        in_full = names_a_scale(self.settings.unit)
         return [
-            TreeNode(name, level, base, current, part, label_key(name) in self.percentages)
+            TreeNode(name, level, base, current, part, label_key(name) in self.percentages, in_full)
             for name, level, base, current, part in nodes
         ]
 
@@ -129,9 +131,9 @@ class Drivers:
         )
 
     @property
-    def scope(self) -> str:
+    def subtitle(self) -> str:
         base, current = self.period_names()
-        return against(current, base)
+        return paragraph([against(current, base), scale_note(WHOLE, self.settings.unit)])
 
 
 def change_format(node: TreeNode, changes: Floats) -> NumberFormat:
@@ -139,13 +141,13 @@ def change_format(node: TreeNode, changes: Floats) -> NumberFormat:
     if node.percent:
         return percent_format(2)
     largest = float(np.abs(changes).max())
-    if largest >= MILLION:
+    if largest >= MILLION and not node.in_full:
         return amount_format(largest)
     if np.allclose(changes, changes.round(), rtol=1e-9, atol=0):
         return WHOLE
     # A small change needs decimals, but few more than the driver itself is shown with.
-    most = standalone_format(max(abs(node.base), abs(node.current))).digits + 2
-    return NumberFormat(min(standalone_format(largest).digits, most))
+    most = node.format_for(max(abs(node.base), abs(node.current))).digits + 2
+    return NumberFormat(min(node.format_for(largest).digits, most))
 
 
 def known(values: NDArray[Any], missing: str) -> list[float | str]:

@@ -62,7 +62,7 @@ def months_page(drivers: Drivers) -> Page:
     bridge = _bridge(drivers, float(bases[-1, 0]), labels, changes, ends, shown)
     table = _table(drivers, _columns(drivers, trend, names, is_chained, shown))
     blocks = [bridge, TextBlock("months_note", note, "footnote"), table]
-    subtitle = paragraph([scope, scale_note(shown)])
+    subtitle = paragraph([scope, scale_note(shown, drivers.settings.unit)])
     return Page("months", _("Months"), _headline(top.name, labels, changes), subtitle, blocks)
 
 

@@ -15,7 +15,6 @@ from xlfuncs.language.numbers import (
     NumberFormat,
     percent,
     percent_format,
-    standalone_format,
 )
 from xlfuncs.language.text import paragraph
 from xlfuncs.model.blocks import (
@@ -62,7 +61,7 @@ def segments_page(drivers: Drivers) -> Page:
         _causes_table(drivers, causes.found),
         *_segment_blocks(drivers),
     ]
-    return Page("segments", _("Segments"), causes.headline, drivers.scope, blocks)
+    return Page("segments", _("Segments"), causes.headline, drivers.subtitle, blocks)
 
 
 def _causes(drivers: Drivers) -> _Causes:
@@ -86,7 +85,7 @@ def _causes(drivers: Drivers) -> _Causes:
     except XlfuncsError as failure:
         return _Causes(title, _("No root cause: {reason}", reason=reason_of(failure)))
 
-    words = Wording(change_format(node, found.change))
+    words = Wording(change_format(node, found.change), node.in_full)
     whole = Whole(words, change, _("the change in {driver}", driver=node.name))
     name, share = cause_name(found.member_lists[0]), float(found.explained[0])
     if found.even[0]:
@@ -242,5 +241,4 @@ def _value_columns(
 
 
 def _standalone(node: TreeNode, values: NDArray[Any]) -> NumberFormat:
-    largest = float(np.nanmax(np.abs(values), initial=0))
-    return percent_format(2) if node.percent else standalone_format(largest)
+    return node.format_for(float(np.nanmax(np.abs(values), initial=0)))

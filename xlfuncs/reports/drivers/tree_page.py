@@ -21,7 +21,7 @@ def tree_page(drivers: Drivers) -> Page:
     top, nodes = drivers.top, drivers.nodes
     leaves = [nodes[at] for at in drivers.leaves]
     shown = change_format(top, np.array([node.contribution for node in nodes]))
-    words = Wording(shown)
+    words = Wording(shown, top.in_full)
     choices = period_choices(drivers.rows.dataset, [LAST_YEAR])
     bridge = BridgeBlock(
         "leaves_bridge",
@@ -46,7 +46,7 @@ def tree_page(drivers: Drivers) -> Page:
         bridge,
         TextBlock("tree_note", paragraph(notes), "footnote"),
     ]
-    return Page("tree", _("Tree"), _headline(drivers, leaves, words), drivers.scope, blocks)
+    return Page("tree", _("Tree"), _headline(drivers, leaves, words), drivers.subtitle, blocks)
 
 
 def _headline(drivers: Drivers, leaves: Sequence[TreeNode], words: Wording) -> str:

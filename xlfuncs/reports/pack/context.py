@@ -65,7 +65,7 @@ class Pack:
     def refuse_duplicates(self) -> None:
         if self.duplicates:
             remedy = f"delete the copies, {Check.DUPLICATES.or_accept}"
-            raise TableError(Problem.DUPLICATES, self.duplicates.removesuffix("."), remedy)
+            raise TableError(Problem.DUPLICATES, self.duplicates.rstrip(".。"), remedy)
 
     @cached_property
     def with_units(self) -> Baseline | None:
@@ -150,7 +150,7 @@ class Pack:
     @property
     def words(self) -> Wording:
         unit = self.settings.unit
-        return Wording(self.amounts, unit if names_a_scale(unit) else "")
+        return Wording(self.amounts, True, unit) if names_a_scale(unit) else Wording(self.amounts)
 
     @property
     def is_dated(self) -> bool:

@@ -35,11 +35,6 @@ class PackSettings(ProposedSettings):
         Setting(N_("Currencies"), Takes.COLUMN, COLUMNS),
         N_("Each row's currency. Needed if an item has several rates in a period."),
     ] = ""
-    unit: Annotated[
-        str,
-        Setting(N_("Unit"), Takes.TEXT, COLUMNS),
-        N_("A caption for the amounts, such as EUR."),
-    ] = ""
     item: Annotated[
         Sequence[str],
         Setting(N_("Item"), Takes.COLUMNS, SALES),

@@ -27,8 +27,11 @@ _AGREE = 0.02
 _MAX_STACKED, _MAX_CHOICES = 30, 8
 
 
-def cell_keys(columns: Columns, arms: Labels) -> list[str] | None:
-    """The columns, such as day and segment, for whose labels each arm has one row; else None."""
+def cell_keys(columns: Columns, arms: Labels, alone: float = 1) -> list[str] | None:
+    """The columns, such as day and segment, for whose labels each arm has one row; else None.
+
+    `alone` is the least share of the rows that do not repeat an earlier one's labels and arm.
+    """
     rows = arms.codes != BLANK
     arm = arms.codes[rows]
     if not 0 < len(arm) <= _MAX_ROWS:
@@ -42,7 +45,7 @@ def cell_keys(columns: Columns, arms: Labels) -> list[str] | None:
         in_arms = np.bincount(np.unique(finer * len(arms.names) + arm) // len(arms.names))
         if finer.max() > cells.max() and (in_arms > 1).mean() >= _SHARED:
             names, cells = [*names, name], finer
-    return names if len(np.unique(cells * len(arms.names) + arm)) == len(arm) else None
+    return names if len(np.unique(cells * len(arms.names) + arm)) >= alone * len(arm) else None
 
 
 def implied_users(export: ExperimentExport) -> str:
@@ -55,8 +58,13 @@ def implied_users(export: ExperimentExport) -> str:
     if all(map(is_binary, plain)):
         return ""
     counts = _counts(export, plain)
-    keys = cell_keys(export.others(), export.arms) if any(counts.values()) else None
-    names = sorted((x for x in counts if x not in (keys or ())), key=lambda x: not counts[x])
+    if not any(counts.values()):
+        return ""
+    # Neither rows with no users nor a few that repeat make a table of totals one of users.
+    others, arms = export.others(), export.arms
+    empty = np.any([as_floats(others[name]) == 0 for name in counts if counts[name]], axis=0)
+    keys = cell_keys(others, Labels(np.where(empty, BLANK, arms.codes), arms.names), _SHARED)
+    names = sorted((x for x in counts if x not in (keys or ())), key=lambda x: -counts[x])
     if keys is None or not any(map(counts.get, names)):
         return ""
     text = _("The rows look like totals. Which column counts the users in each?")
@@ -66,17 +74,18 @@ def implied_users(export: ExperimentExport) -> str:
     return names[0]
 
 
-def _counts(export: ExperimentExport, metrics: Sequence[Floats]) -> dict[str, bool]:
-    """Each column of large counts, and whether it matters.
+def _counts(export: ExperimentExport, metrics: Sequence[Floats]) -> dict[str, int]:
+    """Each column of large counts, with 2 if a metric counts some of them, and else 1 or 0.
 
-    Where the arms are of one size and no metric is a count, rows as units give the same lift.
+    Where the arms are of one size and no metric is a count, rows as units give the same lift, so
+    the column does not matter.
     """
     matters = {}
     for name, cells in export.others().items():
         if (found := whole_numbers(cells)) is not None and np.median(found) >= _MANY_USERS:
             users = as_floats(cells)
             has_count = any(_counts_some_of(each, users) for each in metrics)
-            matters[name] = has_count or _differ(users, export.arms)
+            matters[name] = 2 if has_count else int(_differ(users, export.arms))
     return matters
 
 

@@ -92,5 +92,6 @@ def test_an_orders_total_is_not_divided_by_its_first_lines_units(run):
 @pytest.mark.parametrize("extra", ["G,0,0,0\nG,0,0,0\nH,0,0,0\n", "A,0,1,21\n"])
 def test_empty_or_repeated_rows_do_not_make_totals_pass_for_users(run, extra):
     rows = "Block,treat,Responses,N\nA,0,3,65\nA,1,4,64\nB,0,3,40\nB,1,8,40\nC,0,1,19\nC,1,2,20\n"
+    rows += "D,0,0,14\nD,1,3,14\nE,0,0,31\nE,1,6,31\n"
     printed = run(rows + extra, "--primary Responses", 1, "readout")
     assert "The rows look like totals" in printed

@@ -92,7 +92,7 @@ def test_years_numbers_and_labels():
         (["13/02/2024", "02/14/2024"], "2024-02", ["day or the month"]),
         ([date(2024, 5, 2), "13/02/2024"], "2024-02", ["row 3", "swapped"]),
         (["2024-02-10", "2024-02-30"], "2024-02", ["row 3", "not a valid date"]),
-        (["Jan 2024", "Mär 2024"], "2024-Q1", ["row 3", "English"]),
+        (["Jan 2024", "Lut 2024"], "2024-Q1", ["row 3", "no known month"]),
         (["2024-01", "2024-02"], [["2024-01-01", "2024-02-15"]], ["row 3", "only partly in"]),
         (["Budget", "Actual"], [["Budget", "Actual"]], ["dates or numbers"]),
         (DAYS, [[2011, 2012, 2013]], ["a from and a to"]),

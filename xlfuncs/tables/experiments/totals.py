@@ -24,6 +24,9 @@ _MANY_USERS = 10
 _SHARED = 0.8
 # Sums agree within this share, as some users lack a country or a platform.
 _AGREE = 0.02
+# A column matters most if a metric counts some of what it counts.
+_HOLDS_A_METRIC = 2
+_NEARLY_ALL = 0.9
 _MAX_STACKED, _MAX_CHOICES = 30, 8
 
 
@@ -63,7 +66,8 @@ def implied_users(export: ExperimentExport) -> str:
     # Neither rows with no users nor a few that repeat make a table of totals one of users.
     others, arms = export.others(), export.arms
     empty = np.any([as_floats(others[name]) == 0 for name in counts if counts[name]], axis=0)
-    keys = cell_keys(others, Labels(np.where(empty, BLANK, arms.codes), arms.names), _SHARED)
+    alone = _NEARLY_ALL if _HOLDS_A_METRIC in counts.values() else 1
+    keys = cell_keys(others, Labels(np.where(empty, BLANK, arms.codes), arms.names), alone)
     names = sorted((x for x in counts if x not in (keys or ())), key=lambda x: -counts[x])
     if keys is None or not any(map(counts.get, names)):
         return ""
@@ -75,17 +79,16 @@ def implied_users(export: ExperimentExport) -> str:
 
 
 def _counts(export: ExperimentExport, metrics: Sequence[Floats]) -> dict[str, int]:
-    """Each column of large counts, with 2 if a metric counts some of them, and else 1 or 0.
+    """Each column of large counts, and how much it matters.
 
-    Where the arms are of one size and no metric is a count, rows as units give the same lift, so
-    the column does not matter.
+    Where the arms are of one size and no metric is a count, rows as units give the same lift.
     """
     matters = {}
     for name, cells in export.others().items():
         if (found := whole_numbers(cells)) is not None and np.median(found) >= _MANY_USERS:
             users = as_floats(cells)
             has_count = any(_counts_some_of(each, users) for each in metrics)
-            matters[name] = 2 if has_count else int(_differ(users, export.arms))
+            matters[name] = _HOLDS_A_METRIC if has_count else int(_differ(users, export.arms))
     return matters
 
 

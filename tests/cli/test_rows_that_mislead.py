@@ -1,5 +1,7 @@
 """Exports whose rows would add up to a plausible wrong figure. The sums were added by hand."""
 
+from datetime import date, timedelta
+
 import pytest
 from babel.dates import get_month_names
 
@@ -95,3 +97,30 @@ def test_empty_or_repeated_rows_do_not_make_totals_pass_for_users(run, extra):
     rows += "D,0,0,14\nD,1,3,14\nE,0,0,31\nE,1,6,31\n"
     printed = run(rows + extra, "--primary Responses", 1, "readout")
     assert "The rows look like totals" in printed
+
+
+def test_subtotals_of_a_statement_are_found_under_names_that_are_not_known(run):
+    rows = """Account,2022,2021
+Sales,2310,1870
+Cost of sales,1290,1045
+Gross profit,1020,825
+Administration,615,560
+Operating income,405,265
+Other items,17,-6
+First step,422,259
+Provision for income taxes,88,51
+Second step,334,208
+Closed business,-31,12
+Net income,303,220
+"""
+    printed = run(rows, "", 0)
+    assert "Profit is 303: 83 (37.7%) above 2021. Sales adds 440" in printed
+    assert "Most unfavourable: Cost of sales (-245)" in printed
+
+
+@pytest.mark.parametrize(("first", "count"), [(5, 9), (10, 4), (28, 6)])
+def test_a_few_days_are_not_compared_as_whole_weeks_or_months(run, first, count):
+    days = (date(2021, 1, first) + timedelta(step) for step in range(count))
+    rows = "Date,Revenue\n" + "".join(f"{day},100\n" for day in days)
+    assert "set --every to week or day" in run(rows, "", 2)
+    assert "revenue of 100 is level" in run(rows, "--every day", 0)

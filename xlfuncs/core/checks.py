@@ -14,6 +14,13 @@ def require_choice(name: str, word: str, literal: object) -> None:
         raise InputError(f'{name} cannot be "{word}"; choose from {", ".join(get_args(literal))}.')
 
 
+def require_alpha(alpha: Values) -> None:
+    # More than a half is a confidence level typed in alpha's place.
+    require(
+        (alpha > 0) & (alpha <= 0.5), "alpha must be above 0 and at most 0.5; enter 5% as 0.05."
+    )
+
+
 def require_confidence(confidence: Values) -> None:
     # Less than a half is alpha typed in the confidence level's place.
     require(

@@ -73,7 +73,7 @@ class MonthsAcross:
             if header[at] in header[:at]:
                 raise InputError(
                     f"Two columns of {raw.name} are headed {quoted(header[at])}; add the year, "
-                    "or Actual and Budget, to their headings."
+                    "or Actual and Budget, to their headings, or delete one of the columns."
                 )
         numbers = {header[at]: "" for at in self.headings}
         renamed = [x._replace(name=name) for x, name in zip(raw.columns, header, strict=True)]

@@ -11,8 +11,9 @@ from xlfuncs.core.arrays import Floats, Ints
 from xlfuncs.language.messages import _
 from xlfuncs.tables.spans import Span, month_of, month_run, months_of
 
-# Fewer dates than this say nothing about the days on which a business trades.
-_MIN_DAYS = 10
+# Fewer dates than this say nothing about the days on which a business trades, unless they fill
+# most of the time from the first to the last.
+_MIN_DAYS, _MIN_RUN, _MOST = 10, 3, 0.6
 # Days without rows are missed if they would all be empty this rarely.
 _RARE = 0.02
 # Shares of days with rows: of a weekday that is open at all, of one that is open but for
@@ -83,13 +84,15 @@ class TradingDays:
         every = np.arange(self.days[0], self.days[-1] + 1)
         every = every[np.isin(months_of(every), self._months)]
         with_rows, possible = (np.bincount(each % 7, minlength=7) for each in (self.days, every))
-        shares = with_rows / np.maximum(possible, 1)
+        # Under a week of rows has not come to every weekday.
+        shares = np.where(possible > 0, with_rows / np.maximum(possible, 1), 1)
         is_regular = shares.max() >= _OPEN and shares[shares >= _OPEN].mean() >= _REGULAR
         return np.where(is_regular & (shares >= _USUAL), 1, shares)
 
     def _is_edge(self, day: int, step: int) -> bool:
         """Whether the data breaks off there. A gap with rows soon beyond it is a closure."""
-        if len(self.days) < _MIN_DAYS or not self.are_days:
+        is_run = len(self.days) >= max(_MIN_RUN, _MOST * (np.ptp(self.days) + 1))
+        if not is_run and (len(self.days) < _MIN_DAYS or not self.are_days):
             return False
         month = month_of(day)
         if month in self.whole_months or month + step in self.whole_months:

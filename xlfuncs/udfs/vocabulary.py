@@ -2,8 +2,8 @@
 
 from typing import Annotated, TypeAlias
 
+from xlfuncs.core.alternative import Alternative
 from xlfuncs.core.arrays import Values
-from xlfuncs.core.experiments.alternative import Alternative
 from xlfuncs.language.catalogue import LanguageCode
 
 _ALPHA = "The false-positive rate that you accept, as a fraction."

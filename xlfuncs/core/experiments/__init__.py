@@ -1,7 +1,7 @@
 """Planning and reading experiments."""
 
+from xlfuncs.core.alternative import Alternative
 from xlfuncs.core.experiments.aggregates import Aggregates
-from xlfuncs.core.experiments.alternative import Alternative
 from xlfuncs.core.experiments.comparison import Comparison
 from xlfuncs.core.experiments.decision import decide
 from xlfuncs.core.experiments.experiment import Experiment, Metric, MetricTotals

@@ -7,13 +7,6 @@ from xlfuncs.core.checks import MAX_SIZE
 from xlfuncs.core.errors import require
 
 
-def require_alpha(alpha: Values) -> None:
-    # More than a half is a confidence level typed in alpha's place.
-    require(
-        (alpha > 0) & (alpha <= 0.5), "alpha must be above 0 and at most 0.5; enter 5% as 0.05."
-    )
-
-
 def require_size(name: str, n: Values) -> None:
     require((n >= 1) & (n <= MAX_SIZE), f"{name} must be from 1 to 10^12; enter a number of users.")
 

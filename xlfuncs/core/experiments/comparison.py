@@ -8,9 +8,9 @@ from typing import Any, Self, cast
 import numpy as np
 
 from xlfuncs.core import normal
+from xlfuncs.core.alternative import Alternative, p_value_of
 from xlfuncs.core.arrays import Truths, Values
 from xlfuncs.core.elementwise import Texts
-from xlfuncs.core.experiments.alternative import Alternative, p_value_of
 from xlfuncs.core.experiments.flags import Flag, Flags, sentences
 
 # A result that the data does not determine is NaN, which is no cause for a warning.

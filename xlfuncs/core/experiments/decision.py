@@ -3,9 +3,9 @@
 import numpy as np
 
 from xlfuncs.core.arrays import Values
+from xlfuncs.core.checks import require_alpha
 from xlfuncs.core.elementwise import Texts
 from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.checks import require_alpha
 from xlfuncs.core.experiments.rule import NEARLY
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from xlfuncs.core.alternative import Alternative, critical_z, direction
 from xlfuncs.core.arrays import Floats, Truths, Values
 from xlfuncs.core.elementwise import first_whole
 from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.alternative import Alternative, critical_z, direction
 from xlfuncs.core.experiments.checks import whole
 from xlfuncs.core.experiments.rates import Rates
 from xlfuncs.core.experiments.ztest import ZTest

@@ -3,10 +3,10 @@
 import numpy as np
 
 from xlfuncs.core import normal
+from xlfuncs.core.alternative import Alternative, direction, require_hypothesis, toward
 from xlfuncs.core.arrays import Values
 from xlfuncs.core.elementwise import find_root
 from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.alternative import Alternative, direction, require_hypothesis, toward
 from xlfuncs.core.experiments.comparison import quietly
 from xlfuncs.core.experiments.planning import ONE_TEST, AnalysisPlan, SingleTest
 from xlfuncs.core.experiments.sizing import (

@@ -9,9 +9,8 @@ import scipy
 from numpy.typing import ArrayLike
 
 from xlfuncs.core.arrays import Bools, Floats
-from xlfuncs.core.checks import require_choice
+from xlfuncs.core.checks import require_alpha, require_choice
 from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.checks import require_alpha
 from xlfuncs.core.experiments.sequential import MAX_LOOKS, MIN_ALPHA, Spending, boundaries
 
 Monitoring: TypeAlias = Literal["obrien-fleming", "pocock", "always-valid", "once"]

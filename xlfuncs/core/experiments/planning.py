@@ -7,10 +7,10 @@ import numpy as np
 import scipy
 
 from xlfuncs.core import normal
+from xlfuncs.core.alternative import Alternative, tails
 from xlfuncs.core.arrays import Truths, Values
 from xlfuncs.core.checks import require_choice
 from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.alternative import Alternative, tails
 from xlfuncs.core.experiments.sequential import Spending
 from xlfuncs.core.experiments.sequential_planning import power_over_looks, single_look_power
 

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from xlfuncs.core import normal
+from xlfuncs.core.alternative import Alternative, direction, require_hypothesis, toward
 from xlfuncs.core.arrays import Values
 from xlfuncs.core.checks import require_choice
 from xlfuncs.core.elementwise import find_root
 from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.alternative import Alternative, direction, require_hypothesis, toward
 from xlfuncs.core.experiments.checks import require_rate_margin
 from xlfuncs.core.experiments.comparison import quietly
 from xlfuncs.core.experiments.exact_power import exact_power

@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlfuncs.core.arrays import Bools, Ints, Truths, Values
-from xlfuncs.core.checks import require_choice
+from xlfuncs.core.checks import require_alpha, require_choice
 from xlfuncs.core.errors import InputError, require
-from xlfuncs.core.experiments.checks import require_alpha
 from xlfuncs.core.experiments.comparison import Comparison, quietly
 from xlfuncs.core.experiments.monitoring import Schedule
 

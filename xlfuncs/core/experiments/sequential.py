@@ -7,18 +7,17 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from xlfuncs.core.arrays import Floats, Ints, Values
-from xlfuncs.core.checks import require_choice
-from xlfuncs.core.elementwise import find_root
-from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.alternative import (
+from xlfuncs.core.alternative import (
     Alternative,
     critical_z,
     direction,
     require_hypothesis,
     tails,
 )
-from xlfuncs.core.experiments.checks import require_alpha
+from xlfuncs.core.arrays import Floats, Ints, Values
+from xlfuncs.core.checks import require_alpha, require_choice
+from xlfuncs.core.elementwise import find_root
+from xlfuncs.core.errors import require
 from xlfuncs.core.experiments.comparison import quietly
 from xlfuncs.core.experiments.crossing import Paths
 

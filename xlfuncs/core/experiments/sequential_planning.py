@@ -12,10 +12,10 @@ from functools import lru_cache
 import numpy as np
 
 from xlfuncs.core import normal
+from xlfuncs.core.alternative import Alternative, critical_z, tails
 from xlfuncs.core.arrays import Floats, Values
 from xlfuncs.core.elementwise import find_root
 from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.alternative import Alternative, critical_z, tails
 from xlfuncs.core.experiments.crossing import Paths
 from xlfuncs.core.experiments.sequential import Spending, boundaries
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from xlfuncs.core.alternative import Alternative, toward
 from xlfuncs.core.arrays import Truths, Values
 from xlfuncs.core.checks import MAX_SIZE
 from xlfuncs.core.elementwise import first_whole
 from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.alternative import Alternative, toward
 from xlfuncs.core.experiments.checks import require_size
 from xlfuncs.core.experiments.planning import SingleTest
 

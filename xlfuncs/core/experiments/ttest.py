@@ -10,16 +10,16 @@ import scipy
 from numpy.typing import ArrayLike
 
 from xlfuncs.core import normal
-from xlfuncs.core.arrays import Floats, Truths, Values
-from xlfuncs.core.checks import require_choice
-from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.aggregates import Aggregates
-from xlfuncs.core.experiments.alternative import (
+from xlfuncs.core.alternative import (
     Alternative,
     critical_t,
     p_value_of,
     require_hypothesis,
 )
+from xlfuncs.core.arrays import Floats, Truths, Values
+from xlfuncs.core.checks import require_choice
+from xlfuncs.core.errors import require
+from xlfuncs.core.experiments.aggregates import Aggregates
 from xlfuncs.core.experiments.checks import require_measurable, require_size, whole
 from xlfuncs.core.experiments.comparison import Comparison, quietly
 from xlfuncs.core.experiments.estimates import Estimates

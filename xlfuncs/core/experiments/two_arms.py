@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from xlfuncs.core.alternative import Alternative, require_hypothesis
 from xlfuncs.core.arrays import Floats, Values
 from xlfuncs.core.checks import require_choice
 from xlfuncs.core.experiments.aggregates import Aggregates
-from xlfuncs.core.experiments.alternative import Alternative, require_hypothesis
 from xlfuncs.core.experiments.comparison import Comparison, quietly
 from xlfuncs.core.experiments.estimates import Estimates
 from xlfuncs.core.experiments.rates import Rates

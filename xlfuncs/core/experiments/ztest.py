@@ -6,14 +6,14 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from xlfuncs.core.arrays import Truths, Values
-from xlfuncs.core.checks import require_choice
-from xlfuncs.core.experiments.alternative import (
+from xlfuncs.core.alternative import (
     Alternative,
     critical_z,
     direction,
     require_hypothesis,
 )
+from xlfuncs.core.arrays import Truths, Values
+from xlfuncs.core.checks import require_choice
 from xlfuncs.core.experiments.checks import counts, require_rate_margin
 from xlfuncs.core.experiments.comparison import Comparison, quietly
 from xlfuncs.core.experiments.flags import Flag, Flags

@@ -46,13 +46,10 @@ class Rows:
 
     def sums(self, codes: Ints, size: int, values: Floats | None = None) -> Floats:
         """The sum or count for each code: a row for the base, and one for the current period."""
-        return np.array(
-            [
-                np.bincount(codes[side], None if values is None else values[side], size)
-                for side in (self.base, self.current)
-            ],
-            dtype=float,
-        )
+        sums = np.zeros((2, size))
+        for own, side in zip(sums, (self.base, self.current), strict=True):
+            np.add.at(own, codes[side], 1.0 if values is None else values[side])
+        return sums
 
     def money(self, codes: Ints, size: int, values: Floats) -> Floats:
         """As `sums`, to the cent."""

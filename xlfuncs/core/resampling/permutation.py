@@ -7,10 +7,10 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from xlfuncs.core.alternative import Alternative
 from xlfuncs.core.arrays import Bools, Floats
 from xlfuncs.core.checks import require_choice
 from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.alternative import Alternative
 from xlfuncs.core.experiments.ttest import t_test
 from xlfuncs.core.resampling.arrangements import MAX_ARRANGEMENTS, Arrangements
 from xlfuncs.core.resampling.batches import (

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from xlfuncs.core.arrays import Floats, Ints
-from xlfuncs.tables.ledger.account_types import is_of_which
+from xlfuncs.tables.ledger.account_types import AccountType, is_of_which, type_by_name
 from xlfuncs.tables.ledger.own_profit import rounding_of
 from xlfuncs.tables.totals.words import Hint, hints_of
 
@@ -48,6 +48,19 @@ class StatementSums:
 
     def profit(self) -> Sum | None:
         """None if the lines do not add up to it."""
+        # A line of any name may add up others by chance, so those with telling names come first.
+        readings = map(self._profit, (False, True))
+        return next((each for each in readings if each and not self._subtracts_sales(each)), None)
+
+    def _subtracts_sales(self, total: Sum, sign: int = 1) -> bool:
+        """A subtotal that passes for an account can cancel its parts, if those are subtracted."""
+        if total.parts:
+            return any(self._subtracts_sales(part, sign * own) for own, part in total.parts)
+        is_income = type_by_name(self._labels[total.line]) is AccountType.INCOME
+        is_first = total.line == self._lines[0]
+        return bool(is_income and is_first and sign * self._values[total.line].sum() < 0)
+
+    def _profit(self, by_any_name: bool) -> Sum | None:
         is_named = hints_of(self._labels) >= Hint.LIKELY
         *lines, last = self._lines
         open_sums: list[Sum] = []
@@ -59,6 +72,8 @@ class StatementSums:
             elif is_named[line] or label.startswith("net "):
                 # Gross sales also equal the returns and the net sales below them.
                 found = self._best(line, open_sums, [])
+            elif by_any_name and (found := self._best(line, open_sums, [])) and found[2].misfits:
+                found = None
             above, below, total = found or (0, 0, Sum(line))
             open_sums[len(open_sums) - above :] = [total]
             del lines[:below]

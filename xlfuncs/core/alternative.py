@@ -8,9 +8,8 @@ import scipy
 
 from xlfuncs.core import normal
 from xlfuncs.core.arrays import Values
-from xlfuncs.core.checks import require_choice
+from xlfuncs.core.checks import require_alpha, require_choice
 from xlfuncs.core.errors import require
-from xlfuncs.core.experiments.checks import require_alpha
 
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
 

@@ -12,8 +12,9 @@ from pkgutil import iter_modules
 from typing import Any, TypeAlias
 
 from xlfuncs import __version__
-from xlfuncs.cells.gc_pause import gc_paused
 from xlfuncs.core.errors import XlfuncsError, explained
+
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 class Command(argparse.ArgumentParser):
@@ -34,7 +35,9 @@ Commands: TypeAlias = "argparse._SubParsersAction[Command]"
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit 0 on success, 1 if a formula or a check failed, and 2 if the work could not be done."""
-    atexit.register(gc.freeze)  # or Python spends a tenth of a second on garbage as it leaves
+    # Or Python spends a tenth of a second looking for garbage among its modules, and as it leaves.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -47,8 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for module in iter_modules(__path__):
         if not module.name.startswith("_"):
             import_module(f"{__name__}.{module.name}").add_commands(commands)
-    with gc_paused():  # a command loads its modules here
-        options = parser.parse_args(arguments)
+    options = parser.parse_args(arguments)
     try:
         return int(options.run(options))
     except BrokenPipeError:

@@ -15,7 +15,7 @@ from xlfuncs.udfs import CellError
 
 HEADER = ("Work", "xlfuncs", "Peer", "Ratio")
 SECONDS_A_SIDE = 1.5
-MAX_ROUNDS = 200
+MIN_ROUNDS, MAX_ROUNDS = 7, 200
 
 
 def timed(run: Callable[[Any], object], data: object) -> float:
@@ -35,7 +35,10 @@ def median_times(race: speed.Race) -> list[float]:
     start = time.perf_counter()
     for round_number in range(MAX_ROUNDS):
         enough = 2 * SECONDS_A_SIDE if race.theirs else 0
-        if round_number >= 3 and time.perf_counter() - start > enough:
+        if (
+            round_number >= (MIN_ROUNDS if race.theirs else 3)
+            and time.perf_counter() - start > enough
+        ):
             break
         data = race.prepare(rng)
         gc.freeze()  # or each side pays for collections that walk the prepared rows

@@ -67,6 +67,13 @@ def sums_of_csv(path):
     grouped_sums(pd.read_csv(path, parse_dates=["date"]))
 
 
+def sums_of_printed_csv(path):
+    frame = pd.read_csv(path, parse_dates=["date"], date_format="%d/%m/%Y %H:%M:%S")
+    for name in ("sales", "cost"):
+        frame[name] = frame[name].str.replace("[$,]", "", regex=True).astype(float)
+    grouped_sums(frame)
+
+
 def sums_of_xlsx(path):
     grouped_sums(pd.read_excel(path, engine="calamine"))
 

@@ -12,7 +12,7 @@ import polars as pl
 
 from benchmarks.pages import markdown_table, replace_block
 from benchmarks.speed import Race, in_new_process, python, readout
-from benchmarks.speed._pandas import sums_of_csv, sums_of_xlsx
+from benchmarks.speed._pandas import sums_of_csv, sums_of_printed_csv, sums_of_xlsx
 
 ROWS = 250_000
 OPTIONS = (
@@ -45,6 +45,23 @@ def export(folder, rows, rng, suffix=".csv"):
     return path
 
 
+def as_printed(folder, rows, rng):
+    """The same sales in no order, as a shop's system prints them: with ids, times and signs."""
+    frame = pl.read_csv(export(folder, rows, rng), try_parse_dates=True).sample(
+        fraction=1, shuffle=True, seed=1
+    )
+    moment = pl.col("date").cast(pl.Datetime) + pl.duration(
+        seconds=pl.Series(rng.integers(0, 86_400, rows))
+    )
+    path = Path(folder, "printed.csv")
+    frame.with_columns(
+        *(pl.Series(name, [f"${7 * x:,.2f}" for x in frame[name]]) for name in ("sales", "cost")),
+        date=moment.dt.strftime("%d/%m/%Y %H:%M:%S"),
+        order=pl.Series([f"SO-{number:07}" for number in rng.permutation(rows)]),
+    ).write_csv(path)
+    return path
+
+
 def command(path, output="pack.xlsx", options=OPTIONS):
     return ["report", str(path), *options.split(), "-o", str(path.with_name(output))]
 
@@ -73,6 +90,14 @@ def races() -> Iterator[Race]:
         ):
             prepare = partial(export, folder, ROWS, suffix=suffix)
             yield Race(work, prepare, partial(report, output, options), *peer)
+        yield Race(
+            "The same, from a CSV file with order ids, time stamps and amounts like $1,234.50",
+            partial(as_printed, folder, ROWS),
+            partial(report, "pack.xlsx", values),
+            pandas,
+            partial(in_new_process, sums_of_printed_csv),
+            goal=0.4,
+        )
 
 
 def measured(arguments):

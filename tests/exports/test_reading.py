@@ -192,7 +192,7 @@ def test_a_workbook_its_sheets_and_codes_shown_with_zeros(tmp_path):
 
 
 def test_rows_that_widen_and_narrow_between_batches(tmp_path, monkeypatch):
-    monkeypatch.setattr(sheet_cells, "_BATCH_ROWS", 1)
+    monkeypatch.setattr(sheet_cells, "BATCH_ROWS", 1)
     (path := tmp_path / "sales.csv").write_text("Title\nsku,units\n\nA\nTitle,2\n")
     rows = [("Title", None), ("sku", "units"), (None, None), ("A", None), ("Title", "2")]
     assert list(reading.read_cells(path, ["sku"], Reading())) == rows

@@ -25,8 +25,8 @@ from xlfuncs.exports.csv_rows import csv_rows
 from xlfuncs.exports.header_fit import header_fit
 from xlfuncs.exports.headings import heading_of, heading_text
 from xlfuncs.exports.sheet_cells import (
+    BATCH_ROWS,
     MAX_LINES,
-    ROWS_JUDGED,
     as_cell,
     require_few_cells,
     sheet_columns,
@@ -121,7 +121,7 @@ def require_room(table: Table, reading: Reading) -> None:
     if table.height >= MAX_LINES:
         raise DomainError(f"{table.name} come to over {MAX_LINES:,} rows, the limit; give fewer.")
     if reading.keeps_rows:
-        require_few_cells(table.rows[table.top :][:ROWS_JUDGED], table.height, table.name)
+        require_few_cells(table.rows[table.top :][:BATCH_ROWS], table.height, table.name)
 
 
 def _sheet_name(file: str, title: str) -> str:
@@ -132,7 +132,7 @@ def _fitting(
     rows: Iterator[Sequence[Cell]], lines: int, path: Path, reading: Reading
 ) -> Iterator[Sequence[Cell]]:
     """The rows, once the first of them show that all have room on a Data sheet."""
-    first = list(islice(rows, ROWS_JUDGED))
+    first = list(islice(rows, BATCH_ROWS))
     if reading.keeps_rows:
         require_few_cells(first, lines, path.name)
     return chain(first, rows)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, time, timedelta
-from itertools import chain, islice, repeat, zip_longest
+from functools import reduce
+from itertools import islice
+from operator import iadd
 from typing import Any
 
 import python_calamine as calamine
@@ -18,8 +20,7 @@ MAX_LINES = MAX_ROWS - HEADER_ROW - 1
 # More filled cells than this pass the size that a workbook may unpack to.
 MAX_CELLS = 35_000_000
 # Rows become arrays in batches, so that a large file is never held as separate cells.
-_BATCH_ROWS = 4096
-ROWS_JUDGED = 1000
+BATCH_ROWS = 1024
 
 
 def text_columns(rows: Iterator[Sequence[Cell]], name: str) -> TypedColumns:
@@ -64,14 +65,18 @@ def _as_columns(
 ) -> TypedColumns:
     columns: list[ColumnBuilder] = []
     height = 0
-    while batch := list(islice(rows, _BATCH_ROWS)):
+    while batch := list(islice(rows, BATCH_ROWS)):
         if height + len(batch) > MAX_LINES:
             raise DomainError(f"{name} has over {MAX_LINES:,} rows, the limit; export fewer.")
-        across = list(zip_longest(*batch))
-        while len(columns) < len(across):
+        widths = set(map(len, batch))
+        while len(columns) < max(widths):
             columns.append(ColumnBuilder())
             columns[-1].add_without_numbers([None] * height)
-        for column, cells in zip(columns, chain(across, repeat([None] * len(batch))), strict=False):
-            add(column, cells)
+        width = len(columns)
+        if widths != {width}:
+            batch = [[*row, *[None] * (width - len(row))] for row in batch]
+        cells: list[Cell] = reduce(iadd, batch, [])
+        for place, column in enumerate(columns):
+            add(column, cells[place::width])
         height += len(batch)
     return TypedColumns([column.finished() for column in columns])

@@ -102,7 +102,7 @@ _NAMES = {
     "|(商品|产品)?(类别|品类|分类|[大中小]类)(名称)?|(销售)(区域|渠道)",
     Role.STATUS: ".*(status|状态)",
 }
-_PATTERNS = {role: re.compile(names.replace(" ", "")) for role, names in _NAMES.items()}
+_PATTERNS = {role: names.replace(" ", "") for role, names in _NAMES.items()}
 _OTHER = re.compile(
     rf"(.* )?({_CODE}|age|rating|score|zip|postal code|phone|week|weekday|hour|time|index"
     r"|margin|percent|percentage|pct|variance|balance|latitude|longitude)"
@@ -115,7 +115,7 @@ _CANCELLED = re.compile(r"cancel|void|refund|return|unpaid|failed|取消|作废|
 def role_of(header: str) -> Role:
     words = header_words(header).replace("（", "(").replace("）", ")")
     letters = re.sub(r"\W", "", _UNIT.sub("", words))
-    role = next((x for x, names in _PATTERNS.items() if names.fullmatch(letters)), Role.UNKNOWN)
+    role = next((x for x, names in _PATTERNS.items() if re.fullmatch(names, letters)), Role.UNKNOWN)
     if "%" in words and role not in (Role.DISCOUNT, Role.TAX):
         return Role.OTHER
     return Role.OTHER if role is Role.UNKNOWN and _OTHER.fullmatch(words) else role

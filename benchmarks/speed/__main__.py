@@ -32,13 +32,10 @@ def median_times(race: speed.Race) -> list[float]:
     rng = np.random.default_rng()
     sides = [race.ours] if race.theirs is None else [race.ours, race.theirs]
     times: list[list[float]] = [[] for _ in sides]
+    rounds, seconds = (MIN_ROUNDS, 2 * SECONDS_A_SIDE) if race.theirs else (3, 0)
     start = time.perf_counter()
     for round_number in range(MAX_ROUNDS):
-        enough = 2 * SECONDS_A_SIDE if race.theirs else 0
-        if (
-            round_number >= (MIN_ROUNDS if race.theirs else 3)
-            and time.perf_counter() - start > enough
-        ):
+        if round_number >= rounds and time.perf_counter() - start > seconds:
             break
         data = race.prepare(rng)
         gc.freeze()  # or each side pays for collections that walk the prepared rows

@@ -170,7 +170,8 @@ class TypedColumn(Sequence[Cell]):
     @cached_property
     def used(self) -> list[Cell]:
         """The different cells that occur, other than numbers."""
-        return list(map(self.distinct.__getitem__, self.used_codes.tolist()))
+        distinct = self.distinct
+        return [distinct[code] for code in self.used_codes.tolist()]
 
     @cached_property
     def has_numbers(self) -> bool:
@@ -190,7 +191,7 @@ class TypedColumn(Sequence[Cell]):
     def labels(self) -> Labels:
         cells = self.with_numbers_coded()
         codes, order = _by_first_row(cells.codes, len(cells.distinct))
-        return Labels.merged(codes, list(map(cells.distinct.__getitem__, order)))
+        return Labels.merged(codes, [cells.distinct[code] for code in order])
 
 
 def _by_first_row(codes: Ints, size: int) -> tuple[Ints, list[int]]:

@@ -17,15 +17,24 @@ _Number = TypeVar("_Number", bound=np.number[Any])
 # Marking numbers in a table beats sorting them while it has at most so many places for each.
 _SPARSEST = 16
 _LARGEST_WHOLE = 2**53
+# For each row that is wanted, so many are tried before all the others.
+_LOOKED_AHEAD = 16
 
 
 def first_rows(rows: Bools, count: int) -> Ints:
     """The places of the first so many that are true, without a list of all the others."""
     start = int(rows.argmax()) if len(rows) else 0
-    found = np.flatnonzero(rows[start : start + _SPARSEST * count])
+    found = np.flatnonzero(rows[start : start + _LOOKED_AHEAD * count])
     if len(found) < count:
         found = np.flatnonzero(rows[start:])
     return start + found[:count]
+
+
+def first_places(codes: Ints, size: int) -> Ints:
+    """Where each code that occurs is first found. The codes lie below `size`."""
+    first = np.full(size, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first[first < len(codes)]
 
 
 def unique_values(values: NDArray[_Number]) -> NDArray[_Number]:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.cells.ranges import MAX_TITLE_ROWS
@@ -27,29 +28,34 @@ def csv_rows(
     path: Path, names: Collection[str], encoding: str | None, option: str
 ) -> tuple[Iterator[Sequence[Cell]], int]:
     """The rows, and about how many there are."""
-    text = _decoded(path, encoding, option)
+    content = path.read_bytes()
+    text, encoding = _decoded(content, path.name, encoding, option)
 
-    def rows(text: str, delimiter: str, strict: bool) -> Iterator[Sequence[Cell]]:
-        return chain.from_iterable(_batches(text, delimiter, strict, path.name))
+    def rows(start: str, delimiter: str) -> Iterator[Sequence[Cell]]:
+        return _rows(io.StringIO(start, newline=""), delimiter, False, path.name)
 
-    def fits(text: str) -> dict[str, tuple[int, int]]:
-        return {each: header_fit(rows(text, each, False), names) for each in ",;\t|"}
+    def fits(start: str) -> dict[str, tuple[int, int]]:
+        return {each: header_fit(rows(start, each), names) for each in ",;\t|"}
 
     start = text[:100_000]
     delimiter, (found, _width) = max(fits(start).items(), key=lambda each: each[1])
     if not found:
-        unquoted = "\n".join(str(row[0]) for row in rows(start, delimiter, False) if row)
+        unquoted = "\n".join(str(row[0]) for row in rows(start, delimiter) if row)
         if max(fits(unquoted).values())[0]:
             raise InputError(
                 f"Each line of {path.name} is inside one pair of quotation marks, so it has only "
                 "one column; export it again, or split it in Excel with Data > Text to Columns."
             )
-    return rows(text, delimiter, True), text.count("\n")
-
-
-def _batches(text: str, delimiter: str, strict: bool, name: str) -> Iterator[list[list[str]]]:
     # A StringIO would take four bytes for each character.
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    lines = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+    return _rows(lines, delimiter, True, path.name), text.count("\n")
+
+
+def _rows(lines: TextIO, delimiter: str, strict: bool, name: str) -> Iterator[Sequence[Cell]]:
+    return chain.from_iterable(_batches(lines, delimiter, strict, name))
+
+
+def _batches(lines: TextIO, delimiter: str, strict: bool, name: str) -> Iterator[list[list[str]]]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     while True:
         batch: list[list[str]] = []
@@ -75,16 +81,15 @@ def _row_for_each_line(rows: list[list[str]]) -> list[list[str]]:
     return padded
 
 
-def _decoded(path: Path, encoding: str | None, option: str) -> str:
-    """`encoding` is for the files that are not Unicode, as the others may be read with them."""
-    content = path.read_bytes()
+def _decoded(content: bytes, name: str, encoding: str | None, option: str) -> tuple[str, str]:
+    """The text and its encoding. The one that is given is for a file that is not Unicode."""
     for each in filter(None, [json.detect_encoding(content), encoding]):
         try:
             with suppress(UnicodeError):
-                return content.decode(each)
+                return content.decode(each), each
         except LookupError:
             raise InputError(f"{option} cannot be {quoted(encoding)}; try cp1252.") from None
-    ask(question := _which_encoding(path.name, content, option))
+    ask(question := _which_encoding(name, content, option))
     raise question  # a wrong guess would garble the other questions
 
 

@@ -25,7 +25,7 @@ from xlfuncs.tables.column_profile import column_profiles
 from xlfuncs.tables.table import Table
 
 # The names of the columns that reshaping adds.
-MONTH, SCENARIO = "Month", "Scenario"
+MONTH, SCENARIO, SECTION = "Month", "Scenario", "Section"
 # The settings that name columns. The first of the amounts that is given is the one reported.
 LABELS = ("item", "item_name", "account", "by", "currency", "scenario")
 AMOUNTS = (

@@ -16,7 +16,6 @@ from xlfuncs.exports.editing import (
     without_columns,
 )
 from xlfuncs.exports.finance_file import SCENARIO, FinanceFile
-from xlfuncs.exports.ledgers.rows import ledger_rows
 from xlfuncs.exports.plan_periods import dated_as_actuals, periods_of
 from xlfuncs.exports.plans import PlanSource, beside_actuals, refuse_repeated_plan
 from xlfuncs.exports.proposals.pack import AMOUNT, propose_pack
@@ -50,8 +49,12 @@ def finance_rows(
         if not plan.is_elsewhere and (plan.columns or (plan.label and file.has(plan.label)))
     }
     plan_columns = {name: f"--{word}" for word, names in beside.items() for name in names}
-    read = ledger_rows if settings.is_ledger else FinanceFile.actuals
-    every, settings = read(file, plan_columns)
+    if settings.is_ledger:
+        from xlfuncs.exports.ledgers.rows import ledger_rows  # or a pack of sales would wait
+
+        every, settings = ledger_rows(file, plan_columns)
+    else:
+        every, settings = file.actuals(plan_columns)
     ask_about_spaced_dates(every, settings)
     actuals = without_columns(every, plan_columns)
     rows = rows_with_amounts(actuals, file.amounts) if beside else actuals

@@ -9,10 +9,9 @@ from xlfuncs.cells.readers import split_names
 from xlfuncs.core.errors import InputError
 from xlfuncs.core.labels import BLANK, Labels, label_key, label_keys
 from xlfuncs.exports.editing import stacked, with_label
-from xlfuncs.exports.finance_file import SCENARIO, FinanceFile
+from xlfuncs.exports.finance_file import SCENARIO, SECTION, FinanceFile
 from xlfuncs.exports.finance_rows import finance_rows
 from xlfuncs.exports.ledgers.chart_file import read_chart
-from xlfuncs.exports.ledgers.statement import _SECTION
 from xlfuncs.exports.plan_periods import dated_as_actuals, periods_of
 from xlfuncs.exports.plans import PlanSource
 from xlfuncs.exports.reading import File
@@ -83,7 +82,7 @@ def _without_added_columns(settings: PackSettings) -> PackSettings:
     """The Data sheet has these two, which a file need not. Where it does, they are read anyway."""
     if label_key(settings.scenario) == label_key(SCENARIO):
         settings = replace(settings, scenario="")
-    if len(settings.account) == 2 and settings.account[0] == _SECTION:
+    if len(settings.account) == 2 and settings.account[0] == SECTION:
         settings = replace(settings, account=settings.account[1:])
     return settings
 

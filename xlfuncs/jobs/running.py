@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,12 +15,14 @@ from xlfuncs.exports.notation import asked_about_notation
 from xlfuncs.exports.sheet_settings import spelled_as_header, with_sheet_rows
 from xlfuncs.jobs.description import kept_tables
 from xlfuncs.jobs.job import Job
-from xlfuncs.jobs.refreshing import Refresh, continued, refreshed_rows
 from xlfuncs.language.catalogue import in_language
 from xlfuncs.language.messages import _
 from xlfuncs.language.text import listing
 from xlfuncs.model.report import Report
 from xlfuncs.tables.table import Table
+
+if TYPE_CHECKING:
+    from xlfuncs.jobs.refreshing import Refresh
 
 
 class Outcome(NamedTuple):
@@ -29,7 +31,7 @@ class Outcome(NamedTuple):
     changes: Sequence[str] = ()  # what a refresh replaced, kept and left behind
 
 
-def run(job: Job, refresh: Refresh | None, progress: Callable[[str], None]) -> Outcome:
+def run(job: Job, refresh: "Refresh | None", progress: Callable[[str], None]) -> Outcome:
     language = in_language(job.settings.language)
     with language, gc_paused(), np.errstate(all="ignore"), gathering_questions() as gathered:
         try:
@@ -48,13 +50,15 @@ def run(job: Job, refresh: Refresh | None, progress: Callable[[str], None]) -> O
 
 def _outcome(
     job: Job,
-    refresh: Refresh | None,
+    refresh: "Refresh | None",
     progress: Callable[[str], None],
     gathered: Mapping[str, Question],
 ) -> Outcome:
     if job.source.files:
         progress(f"Reading {job.source.name}")
     if refresh:
+        from xlfuncs.jobs.refreshing import continued, refreshed_rows  # or a new report would wait
+
         job = continued(job, refresh.earlier)
         table, given, changes = refreshed_rows(job, refresh)
     else:

@@ -134,7 +134,8 @@ def repeated_rows(index: Ints, amount: Floats, columns: Sequence[TypedColumn], u
             for column in columns
         )
 
-    values, half = amount[index], len(index) // 2
+    half = len(index) // 2
+    values = amount.take(index[: half + 2])
     if not half or (values[0] == values[1] and same(index[:-1], index[1:])):
         return int(len(index) == 2 and usual == 1)
     if values[0] == values[1] and same(index[::2], index[1::2]):

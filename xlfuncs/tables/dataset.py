@@ -336,7 +336,7 @@ def _read(
     summed = [name for name in table.numbers if label_keys([name])[0] not in rates]
     periods = Periods.of(table, times, data.date_order, settings)
     scenario = table.labels[settings.scenario] if settings.scenario else None
-    nonzero = [abs(table.numbers[name]) > 0 for name in summed]
+    nonzero = [(table.numbers[name] > 0) | (table.numbers[name] < 0) for name in summed]
     active = reduce(np.logical_or, nonzero) if nonzero else None
     index = RowIndex(periods, periods.labels.filled, scenario, active)
     left_out = row_filter.left_out(index)

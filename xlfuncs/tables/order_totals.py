@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from xlfuncs.cells.columns import NUMBER, TypedColumn
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.cells.readers import joined_names
-from xlfuncs.core.arrays import Bools, Ints, first_rows, unique_inverse
+from xlfuncs.core.arrays import Bools, Ints, first_places, first_rows, unique_inverse
 from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.labels import label_key, label_keys
 from xlfuncs.core.questions import Choice, Question
@@ -110,9 +110,9 @@ def _later_lines(cells: TypedColumn, rows: Ints) -> tuple[Ints, Ints]:
     numeric = codes == NUMBER
     keys = codes.copy()
     keys[numeric] = NUMBER - unique_inverse(cells.numbers[rows[numeric]])[1]
-    found, starts, places = np.unique(keys, return_index=True, return_inverse=True)
+    found, places = unique_inverse(keys)
     blank = np.array([key >= 0 and cells.distinct[key] in (None, "") for key in found.tolist()])
-    firsts = rows[starts[places]]
+    firsts = rows[first_places(places, len(found))[places]]
     later = (firsts != rows) & ~blank.astype(bool)[places]
     return rows[later], firsts[later]
 

@@ -79,9 +79,9 @@ class Aggregator:
             aggregate = self._aggregates[place]
             if isinstance(column, Labels):
                 count = _count_distinct if aggregate.function == "COUNTUNIQUE" else _count
-                found[place] = count(column.codes[rows] - BLANK, group, groups)
+                found[place] = count(column.codes.take(rows) - BLANK, group, groups)
                 continue
-            values = column[rows]
+            values = column.take(rows)
             values[np.isnan(values)] = 0
             if aggregate.function == "LAST":
                 values[self._times[rows] < self._times[rows].max(initial=0)] = 0

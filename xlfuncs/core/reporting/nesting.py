@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from xlfuncs.core.arrays import Bools, Floats, Ints, unique_inverse
+from xlfuncs.core.arrays import Bools, Floats, Ints, first_places, unique_inverse
 from xlfuncs.core.labels import Labels, blank_label, label_text
 from xlfuncs.core.reporting.pooling import kept_and_pooled, pooled_label, shared_groups
 from xlfuncs.core.reporting.price_cells import combine
@@ -113,20 +113,13 @@ def _summed_by_labels(
 ) -> tuple[Ints, list[Labels], Floats]:
     """The first row of each combination of labels, with its labels and its sums."""
     codes, size = combine([(each.codes + 1, len(each.names) + 1) for each in levels])
-    rows = np.sort(_first_rows(codes, size))
+    rows = np.sort(first_places(codes, size))
     sums = np.full((len(amounts), len(rows)), np.nan)
     for own, series in zip(sums, amounts, strict=True):
         if series is not None:
             at, values = series if isinstance(series, Series) else (slice(None), series)
             own[:] = exact_sums(codes[at], size, values)[codes[rows]]
     return rows, [Labels(each.codes[rows], each.names) for each in levels], sums
-
-
-def _first_rows(codes: Ints, size: int) -> Ints:
-    """Of each code that occurs."""
-    first = np.full(size, len(codes))
-    np.minimum.at(first, codes, np.arange(len(codes)))
-    return first[first < len(codes)]
 
 
 @dataclass(frozen=True)
@@ -146,7 +139,7 @@ class _Tier:
     def of(cls, labels: Labels, above: Ints, amounts: Floats, order: LineOrder) -> "_Tier":
         keys = above.astype(np.int64) * (len(labels.names) + 1) + labels.codes + 1
         found, of_row = unique_inverse(keys)
-        row = _first_rows(of_row, len(found))
+        row = first_places(of_row, len(found))
         sums = np.array([exact_sums(of_row, len(row), series) for series in amounts])
         ranked = np.nan_to_num(sums[:_RANKED])
         sizes, changes = np.abs(ranked), np.abs(ranked[::2] - ranked[1::2])

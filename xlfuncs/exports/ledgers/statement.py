@@ -14,7 +14,7 @@ from xlfuncs.core.reporting.price_cells import combine
 from xlfuncs.exports import column_types
 from xlfuncs.exports.editing import numbers_in, stacked, with_column, with_columns
 from xlfuncs.exports.export_file import TracedCells
-from xlfuncs.exports.finance_file import FinanceFile
+from xlfuncs.exports.finance_file import SECTION, FinanceFile
 from xlfuncs.exports.ledgers.statement_gaps import ask_about_memos, gap_lines
 from xlfuncs.exports.ledgers.statement_sums import StatementSums
 from xlfuncs.exports.ledgers.statement_typing import StatementTyping
@@ -28,7 +28,6 @@ from xlfuncs.tables.ledger.own_profit import rounding_of
 from xlfuncs.tables.table import TEXT_FORMAT, Column, Table
 
 _MAX_LINES = 2000
-_SECTION = "Section"
 
 
 def statement_rows(file: FinanceFile) -> tuple[Table, PackSettings]:
@@ -51,7 +50,7 @@ def statement_rows(file: FinanceFile) -> tuple[Table, PackSettings]:
     periods = _periods(table, settings)
     values = np.zeros((len(labels), periods.max() + 1))
     np.add.at(values, (line_of, periods), amounts)
-    if not values[last].any() or table.has(_SECTION):
+    if not values[last].any() or table.has(SECTION):
         return table, settings
     above = labels[: last + 1], values[: last + 1]
     exact = StatementSums(*above).profit()
@@ -65,7 +64,7 @@ def statement_rows(file: FinanceFile) -> tuple[Table, PackSettings]:
     signs = np.array([line.sign for line in lines])[line_of]
     table = with_column(table, column_types.number_column(settings.amount, signs * amounts))
     sections = TypedColumn.of([line.section or None for line in lines])[line_of]
-    table = with_columns(table, [Column(_SECTION, sections, TEXT_FORMAT), *table.columns])
+    table = with_columns(table, [Column(SECTION, sections, TEXT_FORMAT), *table.columns])
 
     effects = np.array([line.sign * line.type.counts for line in lines]) @ values
     gaps = np.where(line_of == last, (values[last] - effects)[periods], 0).round(6)
@@ -83,7 +82,7 @@ def statement_rows(file: FinanceFile) -> tuple[Table, PackSettings]:
     for name in (name_of([each] * 2) for each in added):
         proposed[name] = ChartRow(name, AccountType.NON_OPERATING_COST.word, "", last)
     chart = ChartRow.as_table("accounts", [*given.rows, *proposed.values()])
-    account = [_SECTION, *settings.account]
+    account = [SECTION, *settings.account]
     return table, replace(settings, account=account, accounts=chart, totals=["none"])
 
 
@@ -123,7 +122,7 @@ def _periods(table: Table, settings: PackSettings) -> Ints:
 
 
 def _renamed(rows: Table, line: str, settings: PackSettings) -> Table:
-    for name in (_SECTION, *settings.account):
+    for name in (SECTION, *settings.account):
         cells = TypedColumn.filled(line, rows.height)
         rows = with_column(rows, rows.column(name)._replace(cells=cells))
     return rows

@@ -22,8 +22,8 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _FONTS = '<a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/>'  # the theme's
 _POINT = Pt(1)
 _LEAST_TITLE = 14
-# The shapes in groups are numbered apart from those that python-pptx numbers.
-_FIRST_MEMBER_ID = 10_000
+# The shapes that we write ourselves are numbered apart from those of python-pptx.
+_FIRST_OWN_ID = 10_000
 
 ShapeKind: TypeAlias = Literal["rect", "ellipse", "leftArrow", "rightArrow"]
 
@@ -69,7 +69,7 @@ class Canvas:
         self.slide = design.presentation.slides.add_slide(layout.source)
         self.shapes = self.slide.shapes
         self.shapes.turbo_add_enabled = True  # or each new id takes a search of the whole slide
-        self._member_ids = count(_FIRST_MEMBER_ID)
+        self._own_ids = count(_FIRST_OWN_ID)
         self.language = LANGUAGE.get().locale.replace("_", "-")
 
     def emu(self, *lengths: float) -> list[int]:
@@ -97,14 +97,13 @@ class Canvas:
     def footer(self, text: str) -> None:
         """The layout's footer and slide number. A footer with the company's own words stays."""
         for source, box in self.layout.footers:
-            self.shapes.clone_placeholder(source)
-            shape = self.shapes[-1]
+            copy = deepcopy(source.element)
+            copy.nvSpPr.cNvPr.set("id", str(next(self._own_ids)))
             # LibreOffice loses the look of a footer that has no place of its own.
-            shape.element.spPr[:] = paint.elements(f"<a:xfrm>{self._place(box)}</a:xfrm>")
-            if source.text_frame.text:
-                shape.text_frame._txBody[:] = map(deepcopy, source.element.txBody)
-            else:
-                self.fill_placeholder(shape, text)
+            copy.spPr[:] = paint.elements(f"<a:xfrm>{self._place(box)}</a:xfrm>")
+            self.shapes.element.append(copy)
+            if not source.text_frame.text:
+                self.fill_placeholder(self.shapes[-1], text)
 
     def drop_empty_placeholders(self) -> None:
         for shape in list(self.slide.placeholders):
@@ -154,7 +153,7 @@ class Canvas:
         )
         whole = Box(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
         frame = self._place(whole) + self._place(whole, "chOff", "chExt")
-        members = map(self._shape, shapes, self._member_ids)
+        members = map(self._shape, shapes, self._own_ids)
         group.element[1:] = paint.elements(
             f"<p:grpSpPr><a:xfrm>{frame}</a:xfrm></p:grpSpPr>{''.join(members)}"
         )

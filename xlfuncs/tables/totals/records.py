@@ -234,10 +234,9 @@ class Records:
 
     @cached_property
     def _hints(self) -> NDArray[np.int8]:
-        hints = reduce(
-            np.maximum, self.labels.hints.values(), np.zeros(len(self.amounts[0]), np.int8)
-        )
-        return np.asarray(hints * ~self.answers.ordinary)
+        if not self.labels.hints:
+            return np.zeros(len(self.amounts[0]), np.int8)
+        return np.asarray(reduce(np.maximum, self.labels.hints.values()) * ~self.answers.ordinary)
 
     @property
     def _signed(self) -> bool:

@@ -124,3 +124,10 @@ def test_a_few_days_are_not_compared_as_whole_weeks_or_months(run, first, count)
     rows = "Date,Revenue\n" + "".join(f"{day},100\n" for day in days)
     assert "set --every to week or day" in run(rows, "", 2)
     assert "revenue of 100 is level" in run(rows, "--every day", 0)
+
+
+def test_a_tree_of_a_cost_is_not_one_of_revenue(run):
+    rows = "Month,Visits,Cost\n2025-01,100,200\n2025-02,110,330\n"
+    printed = run(rows, "--revenue Cost", 0, "drivers")
+    assert "Cost rose 65.0%, led by Cost per visit" in printed
+    assert "which is unfavourable" in printed

@@ -29,6 +29,7 @@ class _Count(NamedTuple):
     name: str
     total: str
     sales_each: str  # the name of the revenue for each of them
+    cost_each: str  # and of the cost, where that is the amount to explain
     each: dict[str, str]  # the name of this count for each of an earlier one
     are_visits: bool = False
 
@@ -58,7 +59,10 @@ def _proposal(source: Source, given: DriverSettings) -> Proposal[DriverSettings]
 
 def _propose_tree(proposal: Proposal[DriverSettings]) -> None:
     revenue = Revenue(proposal, given_total=proposal.column(proposal.settings.revenue))
-    counts = _counts(proposal, revenue.quantity)
+    counts, metric = _counts(proposal, revenue.quantity), _("Revenue")
+    if revenue.given_total and proposal.roles[revenue.given_total] in (Role.COST, Role.ROW_COST):
+        counts, metric = [each._replace(sales_each=each.cost_each) for each in counts], _("Cost")
+        proposal.settle(rise="bad")
     if not proposal.settings.revenue:
         if not revenue.readings:
             raise InputError("No column holds amounts; give a tree of counts as --tree.")
@@ -66,7 +70,7 @@ def _propose_tree(proposal: Proposal[DriverSettings]) -> None:
         proposal.choose("revenue", choices, revenue.is_sure)
     # The rows of a tree in question keep a place for the answer.
     sales = REVENUE if "revenue" in proposal.questions else proposal.settings.revenue_total
-    proposal.settle(tree=Driver.as_table("tree", _drivers(counts, sales)))
+    proposal.settle(tree=Driver.as_table("tree", _drivers(metric, counts, sales)))
 
 
 def _as_setting(amount: Amount) -> str:
@@ -93,18 +97,18 @@ def _counts(proposal: Proposal[DriverSettings], quantity: ColumnProfile | None) 
         per_order: _("Units per order"),
     }
     counts = [
-        _Count(per_visit, visits, _("Revenue per visit"), {}, are_visits=True),
-        _Count(per_customer, customers, _("Revenue per customer"), {}),
-        _Count(per_order, orders, _("Basket"), orders_each),
-        _Count(_("Units"), units, _("Price"), units_each),
+        _Count(per_visit, visits, _("Revenue per visit"), _("Cost per visit"), {}, are_visits=True),
+        _Count(per_customer, customers, _("Revenue per customer"), _("Cost per customer"), {}),
+        _Count(per_order, orders, _("Basket"), _("Cost per order"), orders_each),
+        _Count(_("Units"), units, _("Price"), _("Unit cost"), units_each),
     ]
     return [each for each in counts if each.total]
 
 
-def _drivers(counts: list[_Count], sales: str) -> list[Driver]:
+def _drivers(metric: str, counts: list[_Count], sales: str) -> list[Driver]:
     """The first count, times each count over the one before it, times the sales over the last."""
     if not counts:
-        return [Driver(_("Revenue"), sales)]
+        return [Driver(metric, sales)]
     factors = [Driver(counts[0].name, counts[0].total)]
     for earlier, count in pairwise(counts):
         name = count.each[earlier.name]
@@ -112,9 +116,9 @@ def _drivers(counts: list[_Count], sales: str) -> list[Driver]:
         factors.append(Driver(name, ratio, "percent" if earlier.are_visits else None))
     factors.append(Driver(counts[-1].sales_each, f"{sales} / {counts[-1].total}"))
     if len(factors) < 4:
-        return [_product(_("Revenue"), factors), *factors]
+        return [_product(metric, factors), *factors]
     basket = _product(counts[1].sales_each, factors[2:])
-    return [_product(_("Revenue"), [*factors[:2], basket]), *factors[:2], basket, *factors[2:]]
+    return [_product(metric, [*factors[:2], basket]), *factors[:2], basket, *factors[2:]]
 
 
 def _product(name: str, factors: list[Driver]) -> Driver:

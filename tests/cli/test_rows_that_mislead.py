@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+import openpyxl
 import pytest
 from babel.dates import get_month_names
 
@@ -131,3 +132,38 @@ def test_a_tree_of_a_cost_is_not_one_of_revenue(run):
     printed = run(rows, "--revenue Cost", 0, "drivers")
     assert "Cost rose 65.0%, led by Cost per visit" in printed
     assert "which is unfavourable" in printed
+
+
+def till(shared_stamp=False):
+    """An order of two lines a day, for the day plus 100 in January and plus 300 in February."""
+    days = (date(2025, 1, 1) + timedelta(step) for step in range(59))
+    rows = [
+        f"{day} 09:{day.day:02}:00,{200 * day.month - 100 + day.day},{line}"
+        for day in days
+        for line in ("Bread", "Tea")
+    ]
+    return "\n".join(["Time,Total,X", *rows, *["2025-01-02 09:02:00,7,Bun"] * shared_stamp])
+
+
+def test_a_time_stamp_may_be_all_that_tells_an_order(run):
+    options = "--revenue Total --add-across X"
+    assert 'Once for each "Time"' in run(till(), options, 1)
+    # 28 × 300 + 406, against 31 × 100 + 496.
+    assert "Revenue is 8,806: 5,210" in run(till(), f"{options} --once-per Time", 0)
+    assert "on nearly all the rows" in run(till(shared_stamp=True), options, 2)
+
+
+@pytest.mark.parametrize(("other_rows", "status"), [(8, 1), (3, 0)])
+def test_the_largest_sheet_is_taken_only_if_it_has_no_rival(tmp_path, capsys, other_rows, status):
+    book = openpyxl.Workbook(write_only=True)
+    other, sales = book.create_sheet("Loans"), book.create_sheet("Sales")
+    for row in [["Kind", "Owed"], *([f"Loan {n}", n] for n in range(other_rows))]:
+        other.append(row)
+    for row in [
+        ["Month", "Revenue"],
+        *([f"{2023 + n // 12}-{n % 12 + 1:02}", n] for n in range(24)),
+    ]:
+        sales.append(row)
+    book.save(path := tmp_path / "rows.xlsx")
+    assert main(["report", str(path), "-o", str(tmp_path / "out.xlsx")]) == status
+    assert ('Loans: --sheet "Loans"' in capsys.readouterr().out) is bool(status)

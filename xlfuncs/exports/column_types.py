@@ -20,6 +20,9 @@ from xlfuncs.tables.table import DAY_FORMAT, MONTH_FORMAT, TEXT_FORMAT, Column
 
 MAX_CELL_CHARACTERS = 32_767
 _WHOLE = "#,##0"
+_SHARED_TIMES = 0.98
+# A later time could be read as the next day.
+_LAST_SECOND = 1 - 1 / dates.SECONDS_A_DAY
 # Lines that are all plain numbers. Zeros in front, or more digits than Excel shows, make a code.
 _PLAIN_NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9]\d{0,10})(?:[.,]\d+)?)?\n)*+", re.ASCII)
 
@@ -43,8 +46,13 @@ def date_column(name: str, column: Range, order: dates.DateOrder | None) -> Colu
     for code in np.flatnonzero(is_date & (last > first)).tolist():
         is_date[code] = dates.span_of(labels[code]) is not None
     texts = [None if dated else label_text(x) for x, dated in zip(labels, is_date, strict=True)]
+    serials = first - float(dates.serial_epoch())
+    if len(labels) < _SHARED_TIMES * len(column.cells):
+        # Where rows share their times, those may be all that tells one order from the next.
+        times = np.fromiter(map(dates.time_of_day, labels), float, len(labels))
+        serials += np.where((first == last) & (times <= _LAST_SECOND), times, 0)
     cells = TypedColumn(
-        np.append(first - dates.serial_epoch(), 0.0),
+        np.append(serials, 0.0),
         np.where(np.append(is_date, False), NUMBER, np.arange(len(labels) + 1)),
         [*texts, None],
     )

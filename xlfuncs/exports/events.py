@@ -1,9 +1,7 @@
 """A table of events, such as orders, added up for each user of a table of assignments."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property, partial, reduce
 
 import numpy as np
@@ -20,9 +18,8 @@ from xlfuncs.exports.editing import with_column
 from xlfuncs.language.messages import N_, _
 from xlfuncs.language.numbers import number
 from xlfuncs.tables.amounts import read_amounts
-from xlfuncs.tables.dates import DateOrder
+from xlfuncs.tables.dates import DateOrder, time_of_day
 from xlfuncs.tables.experiments.dates import (
-    SECONDS_A_DAY,
     dates_if_any,
     from_unix_time,
     is_calendar,
@@ -40,7 +37,6 @@ from xlfuncs.tables.table import Table
 
 # The columns that every user gets: how many events they had, and whether they had any.
 COUNT, ANY = "events", "converted"
-_TIME = re.compile(r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?", re.IGNORECASE)
 
 
 def user_column(assignments: Table, events: Table) -> str:
@@ -243,12 +239,4 @@ def _times_of_day(labels: Labels) -> Floats:
         return np.asarray(
             serials % 1 if serials is not None else numbers % 1 * is_calendar(numbers)
         )
-    return np.array([_seconds(each) / SECONDS_A_DAY for each in labels.names])
-
-
-def _seconds(cell: object) -> float:
-    if not (isinstance(cell, str | datetime) and (found := _TIME.search(str(cell)))):
-        return 0
-    hours, minutes, seconds, half = found.groups()
-    hour = int(hours) % 12 + 12 * (half.lower() == "pm") if half else int(hours)
-    return 3600 * hour + 60 * int(minutes) + float(seconds or 0)
+    return np.array(list(map(time_of_day, labels.names)))

@@ -44,6 +44,9 @@ from xlfuncs.xlsx.padded_codes import padded_codes
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 # More empty columns than this end a table.
 _WIDEST_GAP = 200
+# A sheet with this share of the cells of the largest may be the one that is meant.
+_RIVAL = 0.25
+_MAX_SHEETS_LISTED = 12
 _PLANS = (ScenarioKind.BUDGET, ScenarioKind.FORECAST)
 
 
@@ -210,6 +213,8 @@ def _chosen_sheets(
     best = [title for title in sheets if found[title] == most]
     if not most:
         best = _largest_and_alike(sheets)
+        if option.endswith("-sheet"):
+            _ask_about_other_tables(sheets, best, path.name, option)
     elif across := [title for title in best if _has_periods_across(sheets[title])]:
         # With months across, no sheet has a column for the amounts.
         best = _without_plans(across) if most < len(set(label_keys(names))) else best
@@ -245,6 +250,19 @@ def _largest_and_alike(sheets: Mapping[str, calamine.CalamineSheet]) -> list[str
     largest = max(headers, key=lambda title: sheets[title].height * len(headers[title]))
     keys = set(headers[largest])
     return [title for title, own in headers.items() if len(keys & {*own}) > len(keys) / 2]
+
+
+def _ask_about_other_tables(
+    sheets: Mapping[str, calamine.CalamineSheet], chosen: Sequence[str], file: str, option: str
+) -> None:
+    """Among the statements and notes of an annual report, the largest is no likelier than any."""
+    tables = [x for x in _without_plans([*sheets]) if sheets[x].width > 1 and sheets[x].height > 3]
+    sizes = {title: sheet.height * sheet.width for title, sheet in sheets.items()}
+    least = _RIVAL * max(map(sizes.__getitem__, chosen))
+    if any(sizes[title] >= least for title in tables if title not in chosen):
+        text = _("{file} has several tables. Which sheet holds the rows?", file=file)
+        titles = dict.fromkeys([*tables[:_MAX_SHEETS_LISTED], *chosen])
+        ask(about_files(text, [Choice(x, option.removeprefix("--"), x) for x in titles]))
 
 
 def _without_plans(titles: list[str]) -> list[str]:

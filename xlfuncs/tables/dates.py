@@ -3,7 +3,7 @@
 import re
 from collections import ChainMap
 from collections.abc import Hashable, Iterable, Iterator
-from datetime import date
+from datetime import date, datetime
 from functools import cache, partial
 from typing import Literal, TypeAlias
 
@@ -80,6 +80,8 @@ _WEEKDAY_OR_TIME = (
     r"|(?:t|,? (?:[上下]午 ?)?)\d\d?:\d\d.*"
 )
 _TIME = re.compile(r"[ T]\d\d?:\d\d.*")
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?", re.IGNORECASE)
+SECONDS_A_DAY = 86_400
 
 
 def serial_epoch() -> int:
@@ -125,6 +127,17 @@ def date_part(text: str) -> str:
 def date_parts(texts: Iterable[str]) -> Iterator[str]:
     """Time stamps can all differ, so each is set to midnight, and each day is read once."""
     return map(cache(date_part), map(partial(_TIME.sub, " 0:00"), texts))
+
+
+def time_of_day(cell: Hashable) -> float:
+    """As a part of a day; 0 for a cell with no time."""
+    if isinstance(cell, float):
+        return cell % 1
+    if not (isinstance(cell, str | datetime) and (found := _CLOCK.search(str(cell)))):
+        return 0
+    hours, minutes, seconds, half = found.groups()
+    hour = int(hours) % 12 + 12 * (half.lower() == "pm") if half else int(hours)
+    return (3600 * hour + 60 * int(minutes) + float(seconds or 0)) / SECONDS_A_DAY
 
 
 def has_day_and_month(cell: Hashable) -> bool:

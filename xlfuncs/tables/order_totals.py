@@ -16,6 +16,7 @@ from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.labels import label_key, label_keys
 from xlfuncs.core.questions import Choice, Question
 from xlfuncs.language.messages import _
+from xlfuncs.tables.dates import time_of_day
 from xlfuncs.tables.row_index import RowIndex
 from xlfuncs.tables.table import Table
 from xlfuncs.tables.unnamed_columns import OR_ADD, UnnamedColumns
@@ -23,6 +24,8 @@ from xlfuncs.tables.unnamed_columns import OR_ADD, UnnamedColumns
 _ROWS_SAMPLED = 5000
 # Fewer different amounts may repeat by chance, or be a flat fee.
 _MIN_TOTALS = 3
+_NEARLY_ALL = 0.9
+_ROWS_WITH_TIMES = 20
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,12 @@ class Orders:
         """An order is a value whose rows have one date and one amount, and differ otherwise."""
         sample = first_rows(self.index.entries, _ROWS_SAMPLED)
         found = []
-        for name, cells in self.unnamed.cells.items():
+        stamps = self._time_stamps(sample)
+        for name, cells in {**self.unnamed.cells, **stamps}.items():
             lines, firsts = _later_lines(cells, sample)
             # A column of decimals may follow from the amount, as its tax does.
-            if not self._share_a_date(lines, firsts) or (cells.numbers[lines] % 1).any():
+            has_decimals = name not in stamps and (cells.numbers[lines] % 1).any()
+            if has_decimals or not self._share_a_date(lines, firsts):
                 continue
             totals = [each for each in self.summed if self._is_total(each, lines, firsts)]
             if totals and self._differ(lines, firsts):
@@ -62,11 +67,28 @@ class Orders:
         later[lines] = True
         return later
 
+    def _time_stamps(self, rows: Ints) -> dict[str, TypedColumn]:
+        """The period's column, if it has times of day. A till's export may have no other key."""
+        periods = self.index.periods.labels
+        first = periods.codes[rows[:_ROWS_WITH_TIMES]].tolist()
+        if not any(time_of_day(periods.names[code]) for code in first):
+            return {}
+        names = (name for name, labels in self.table.labels.items() if labels is periods)
+        return {name: self.table.column(name).cells for name in names}
+
     def _question(self, order: str, amount: str) -> Question:
         names = {"amount": quoted(amount), "order": quoted(order)}
         finding = _("Column {amount} is the same on all the rows of each {order}", **names)
         rows = np.flatnonzero(self.index.entries)
-        if varying := self._of_lines(*_later_lines(self.unnamed.cells[order], rows)):
+        lines, firsts = _later_lines(self.table.column(order).cells, rows)
+        if not _same(self.table.numbers[amount], lines, firsts):
+            problem = (
+                f"Column {quoted(amount)} is the same on nearly all the rows of each "
+                f"{quoted(order)}, as an order's total would be"
+            )
+            remedy = f"name the lines' own amounts, or keep one row for each order, {OR_ADD}"
+            raise TableError(Problem.DUPLICATES, problem, remedy)
+        if varying := self._of_lines(lines, firsts):
             # Counting an order once would give all of it to its first line.
             problem = f"{finding}, like a total that cannot be split by {quoted(varying)}"
             remedy = f"name the lines' own amounts, or only columns of the whole order, {OR_ADD}"
@@ -84,7 +106,9 @@ class Orders:
 
     def _is_total(self, amount: str, lines: Ints, firsts: Ints) -> bool:
         later, first = (np.nan_to_num(self.table.numbers[amount][at]) for at in (lines, firsts))
-        return np.array_equal(later, first) and len(np.unique(later)) >= _MIN_TOTALS
+        # Two orders may share a time stamp.
+        is_repeated = np.count_nonzero(later == first) >= _NEARLY_ALL * len(later)
+        return bool(is_repeated) and len(np.unique(later)) >= _MIN_TOTALS
 
     def _differ(self, lines: Ints, firsts: Ints) -> bool:
         """Rows that were pasted twice do not."""

@@ -11,9 +11,9 @@ from xlfuncs.core.arrays import Floats, Ints
 from xlfuncs.language.messages import _
 from xlfuncs.tables.spans import Span, month_of, month_run, months_of
 
-# Fewer dates than this say nothing about the days on which a business trades, unless they fill
-# most of the time from the first to the last.
-_MIN_DAYS, _MIN_RUN, _MOST = 10, 3, 0.6
+# Fewer dates than this say nothing about the days on which a business trades, unless most of
+# them follow one another.
+_MIN_DAYS, _MIN_RUN = 10, 3
 # Days without rows are missed if they would all be empty this rarely.
 _RARE = 0.02
 # Shares of days with rows: of a weekday that is open at all, of one that is open but for
@@ -91,7 +91,7 @@ class TradingDays:
 
     def _is_edge(self, day: int, step: int) -> bool:
         """Whether the data breaks off there. A gap with rows soon beyond it is a closure."""
-        is_run = len(self.days) >= max(_MIN_RUN, _MOST * (np.ptp(self.days) + 1))
+        is_run = len(self.days) >= _MIN_RUN and (np.diff(self.days) == 1).mean() >= 0.5
         if not is_run and (len(self.days) < _MIN_DAYS or not self.are_days):
             return False
         month = month_of(day)

@@ -27,7 +27,9 @@ _ROWS_COMPARED = 500
 def propose_period(proposal: Proposal[Any]) -> None:
     if proposal.settings.period:
         return
-    dated = [x for x in proposal.free() if _is_dated(x, proposal.roles[x])]
+    # A time stamp may be the period, and tell the orders apart too.
+    orders = filter(None, [proposal.column(proposal.settings.once_per)])
+    dated = [x for x in (*proposal.free(), *orders) if _is_dated(x, proposal.roles[x])]
     # The day of the export is the same on every row.
     dated = [each for each in dated if each.distinct > 1] or dated
     years = [each for each in dated if _holds_years(each)]

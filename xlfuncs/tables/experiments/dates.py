@@ -13,6 +13,7 @@ from xlfuncs.core.labels import Labels, label_key
 from xlfuncs.tables.dates import (
     FIRST_SERIAL,
     LAST_SERIAL,
+    SECONDS_A_DAY,
     DateOrder,
     date_order,
     serial_epoch,
@@ -23,7 +24,7 @@ from xlfuncs.tables.periods import Periods
 _NUMBERED = re.compile(r"(\D*?)\s*(\d+(?:\.\d+)?)(\D*)")
 # Unix times in seconds, from 2001 to 2100.
 _UNIX_SECONDS = 1e9, 4.1e9
-_UNIX_EPOCH_DAY, SECONDS_A_DAY = 719_163, 86_400
+_UNIX_EPOCH_DAY = 719_163
 
 
 def read_dates(labels: Labels, position: Callable[[int], str], order: DateOrder | None) -> Floats:

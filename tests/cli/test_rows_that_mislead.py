@@ -153,6 +153,15 @@ def test_a_time_stamp_may_be_all_that_tells_an_order(run):
     assert "on nearly all the rows" in run(till(shared_stamp=True), options, 2)
 
 
+def test_the_lines_of_an_order_may_be_stamped_apart(run):
+    header, *lines = till().splitlines()
+    lines[1] = lines[1].replace("09:01:00", "09:01:20")
+    rows = "\n".join([f"{header},Key", *(f"{x},K{at // 2}" for at, x in enumerate(lines))])
+    options = "--revenue Total --add-across X"
+    assert "Once for each" in run(rows, options, 1)
+    assert "Revenue is 8,806: 5,210" in run(rows, f"{options} --once-per Key", 0)
+
+
 @pytest.mark.parametrize(("other_rows", "status"), [(8, 1), (3, 0)])
 def test_the_largest_sheet_is_taken_only_if_it_has_no_rival(tmp_path, capsys, other_rows, status):
     book = openpyxl.Workbook(write_only=True)

@@ -101,8 +101,9 @@ class Orders:
         return Question(Problem.DUPLICATES, text, choices)
 
     def _share_a_date(self, lines: Ints, firsts: Ints) -> bool:
-        columns = (self.index.periods.labels, self.index.scenario_labels)
-        return all(_same(each.codes, lines, firsts) for each in columns)
+        """The lines of one order may be stamped some seconds apart."""
+        days = self.index.days_and_scenarios(np.append(lines, firsts))[0]
+        return np.array_equal(days[: len(lines)], days[len(lines) :])
 
     def _is_total(self, amount: str, lines: Ints, firsts: Ints) -> bool:
         later, first = (np.nan_to_num(self.table.numbers[amount][at]) for at in (lines, firsts))
@@ -118,6 +119,8 @@ class Orders:
     def _of_lines(self, lines: Ints, firsts: Ints) -> str | None:
         """A column in use that says something of the single lines."""
         for name, labels in self.table.labels.items():
+            if labels is self.index.periods.labels and self._share_a_date(lines, firsts):
+                continue
             if not _same(labels.codes, lines, firsts):
                 return name
         for name, values in self.table.numbers.items():

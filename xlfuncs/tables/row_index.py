@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from xlfuncs.cells.numbers import quoted
-from xlfuncs.core.arrays import Bools, Ints
+from xlfuncs.core.arrays import Bools, Ints, unique_inverse
 from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.core.labels import BLANK, Labels, label_key, label_text
+from xlfuncs.core.reporting.price_cells import combine
 from xlfuncs.language.messages import _
 from xlfuncs.tables.dates import MONTHS, lacks_year
 from xlfuncs.tables.periods import Periods
@@ -163,6 +164,16 @@ class RowIndex:
         name = (found or names)[0]
         return name, timely & self.scenario_rows(name)
 
+    def days_and_scenarios(self, rows: Ints | slice = slice(None)) -> tuple[Ints, int]:
+        """A code for each row's scenario and period, whatever its time of day; and their number."""
+        (found, days), scenarios = self._days, self.scenario_labels
+        return combine(
+            [
+                (days[self.periods.labels.codes[rows]], len(found)),
+                (scenarios.codes[rows] - BLANK, len(scenarios.names) + 1),
+            ]
+        )
+
     def rows_with(self, labels: Bools) -> Bools:
         return self.periods.labels.by_row(labels) & self.entries
 
@@ -220,6 +231,13 @@ class RowIndex:
         periods = ", ".join(name[:40] for name in names) or "(the period column is empty)"
         scenarios = ", ".join(self.scenarios[:_MAX_LISTED]) if self.column is not None else ""
         return f"{periods} (scenarios: {scenarios})" if scenarios else periods
+
+    @cached_property
+    def _days(self) -> tuple[Ints, Ints]:
+        """The different periods, and each label's place among them, with a blank's last."""
+        first, last = self.periods.spans.astype(np.int64)
+        keys = np.where(first > 0, first << 32 | last, -1 - np.arange(len(first)))
+        return unique_inverse(np.append(keys, 0))
 
     @cached_property
     def _period_names(self) -> list[str]:

@@ -58,8 +58,7 @@ class AccountList:
 
     def _adding_up(self, parents: dict[int, int], amounts: Floats) -> set[int]:
         index, rows = self.dataset.index, ~np.isnan(amounts)
-        sides = index.periods.labels, index.scenario_labels
-        periods, count = combine([(each.codes + 1, len(each.names) + 1) for each in sides])
+        periods, count = index.days_and_scenarios()
         gaps = np.zeros((len(self.paths), count))
         np.add.at(gaps, (self.of_row[rows], periods[rows]), amounts[rows])
         np.subtract.at(gaps, list(parents.values()), gaps[list(parents)])

@@ -5,7 +5,6 @@ import numpy as np
 from xlfuncs.cells.numbers import quoted
 from xlfuncs.core.arrays import Bools, Floats
 from xlfuncs.core.errors import Problem, TableError
-from xlfuncs.core.reporting.price_cells import combine
 from xlfuncs.language.numbers import number
 from xlfuncs.tables.dataset import Dataset
 
@@ -14,9 +13,7 @@ def require_own_profit(
     dataset: Dataset, name: str, rows: Bools, own: Floats, effects: Floats
 ) -> None:
     """`own` are the amounts, of which `rows` state the profit. `effects` add up to ours."""
-    index = dataset.index
-    sides = index.periods.labels, index.scenario_labels
-    periods, count = combine([(each.codes + 1, len(each.names) + 1) for each in sides])
+    periods, count = dataset.index.days_and_scenarios()
     counted = dataset.entries
     ours = np.bincount(periods[counted], effects[counted], count)
     stated = np.bincount(periods[rows], own[rows], count)

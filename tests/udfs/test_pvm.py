@@ -233,3 +233,16 @@ def test_an_erp_systems_total_rows_are_left_out(name):
 def test_a_column_of_ids_is_refused_as_the_period(label):
     rows = [[label(10**9 + row), "A", 1, 1] for row in range(50_001)]
     assert_error(bridge(rows), NUM, "over 50,000 different labels")
+
+
+@pytest.mark.parametrize("headings", [("line", "order"), ("id", "id"), (None, None)])
+def test_an_orders_total_is_not_split_by_item_whatever_heads_the_orders(headings):
+    rows = [
+        [period, item, units, 100 + order, f"{period} {order} {item}", f"{period} {order}"]
+        for period in ("old", "now")
+        for order in range(5)
+        for units, item in enumerate("ABC", 1)
+    ]
+    data = [[*HEADER[:4], *headings], *rows]
+    result = PVM(data, "period", "old", "now", "item", "units", "revenue")
+    assert_error(result, VALUE, 'cannot be split by "item"')

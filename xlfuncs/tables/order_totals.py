@@ -40,7 +40,8 @@ class Orders:
         sample = first_rows(self.index.entries, _ROWS_SAMPLED)
         found = []
         stamps = self._time_stamps(sample)
-        for name, cells in {**self.unnamed.cells, **stamps}.items():
+        columns = {**self.unnamed.cells, **stamps}
+        for name, cells in columns.items():
             lines, firsts = _later_lines(cells, sample)
             # A column of decimals may follow from the amount, as its tax does.
             has_decimals = name not in stamps and (cells.numbers[lines] % 1).any()
@@ -53,7 +54,9 @@ class Orders:
         if not found:
             return None
         order, amount = max(found, key=itemgetter(0))[1:]
-        return None if label_key(order) in label_keys(add_across) else self._question(order, amount)
+        if label_key(order) in label_keys(add_across):
+            return None
+        return self._question(order, columns[order], amount)
 
     def later_lines(self, order: str) -> Bools:
         """All but the first row of each order."""
@@ -76,11 +79,11 @@ class Orders:
         names = (name for name, labels in self.table.labels.items() if labels is periods)
         return {name: self.table.column(name).cells for name in names}
 
-    def _question(self, order: str, amount: str) -> Question:
+    def _question(self, order: str, cells: TypedColumn, amount: str) -> Question:
         names = {"amount": quoted(amount), "order": quoted(order)}
         finding = _("Column {amount} is the same on all the rows of each {order}", **names)
         rows = np.flatnonzero(self.index.entries)
-        lines, firsts = _later_lines(self.table.column(order).cells, rows)
+        lines, firsts = _later_lines(cells, rows)
         if not _same(self.table.numbers[amount], lines, firsts):
             problem = (
                 f"Column {quoted(amount)} is the same on nearly all the rows of each "

@@ -35,7 +35,7 @@ from xlfuncs.exports.sheet_cells import (
 from xlfuncs.language.messages import _
 from xlfuncs.language.text import listing
 from xlfuncs.tables.dates import DateOrder
-from xlfuncs.tables.scenarios import ScenarioKind, kind_of
+from xlfuncs.tables.scenarios import PLANS, kind_of
 from xlfuncs.tables.table import Table
 from xlfuncs.xlsx.errors import WorkbookError
 from xlfuncs.xlsx.package import Package
@@ -47,7 +47,6 @@ _WIDEST_GAP = 200
 # A sheet with this share of the cells of the largest may be the one that is meant.
 _RIVAL = 0.25
 _MAX_SHEETS_LISTED = 12
-_PLANS = (ScenarioKind.BUDGET, ScenarioKind.FORECAST)
 
 
 @dataclass(frozen=True)
@@ -266,7 +265,7 @@ def _ask_about_other_tables(
 
 
 def _without_plans(titles: list[str]) -> list[str]:
-    return [title for title in titles if kind_of(title) not in _PLANS] or titles
+    return [title for title in titles if kind_of(title) not in PLANS] or titles
 
 
 def _has_periods_across(sheet: calamine.CalamineSheet) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
-from xlfuncs.cells.columns import NUMBER, TypedColumn
+from xlfuncs.cells.columns import TypedColumn
 from xlfuncs.cells.numbers import as_number, is_blank, is_header, quoted
 from xlfuncs.cells.values import Cell
 from xlfuncs.core.arrays import Ints, unique_inverse
@@ -194,7 +194,7 @@ def _in_later_parts(columns: Sequence[TypedColumn], part_of: Ints) -> tuple[Ints
 def _codes(cells: TypedColumn) -> Ints:
     """A CSV file has texts where a workbook has numbers and dates."""
     kinds = set(map(type, cells.used)) - {type(None)}
-    if str in kinds and (len(kinds) > 1 or (cells.codes == NUMBER).any()):
+    if str in kinds and (len(kinds) > 1 or cells.has_numbers):
         cells = cells.replaced(_value)
     return cells.labels.codes
 

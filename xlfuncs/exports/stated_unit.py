@@ -6,6 +6,7 @@ Unnoticed, 46,001 of 万元 would be abbreviated once more, and reported as 4.6�
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from xlfuncs.cells.number_text import CURRENCY, normalized
 from xlfuncs.tables.table import TEXT_FORMAT, Table
@@ -31,7 +32,7 @@ def stated_unit(titles: Iterable[str], rows: Table, amounts: Sequence[str]) -> s
         return ""
     texts = (each.cells for each in rows.columns if each.format == TEXT_FORMAT)
     in_labels = (_in_most(each.used) for each in texts if len(each.distinct) <= _MAX_LABELS)
-    found = (_in_headings(amounts), *in_labels, *map(_unit_in, titles))
+    found = chain([_in_headings(amounts)], in_labels, map(_unit_in, titles))
     return next(filter(None, found), "")
 
 

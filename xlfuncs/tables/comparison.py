@@ -14,7 +14,7 @@ from xlfuncs.core.errors import Problem, TableError
 from xlfuncs.language.messages import _, ngettext
 from xlfuncs.language.numbers import number
 from xlfuncs.tables.row_index import RowIndex
-from xlfuncs.tables.scenarios import ScenarioKind, kind_of
+from xlfuncs.tables.scenarios import PLANS, kind_of
 from xlfuncs.tables.selection import Period
 from xlfuncs.tables.spans import Span, month_of, month_run, span_name
 
@@ -198,7 +198,7 @@ def _unscheduled_plan(
     index: RowIndex, plan: Period, actual: Period, times: float
 ) -> Iterator[Note]:
     """A budget with no dates, or only one, may be for a month or a year. Its size tells which."""
-    planned = kind_of(plan.scenario or plan.name) in (ScenarioKind.BUDGET, ScenarioKind.FORECAST)
+    planned = kind_of(plan.scenario or plan.name) in PLANS
     if not planned or not actual.span or actual.scenario:
         return
     if plan.span and len(index.months_with_rows(plan.scenario)) > 1:

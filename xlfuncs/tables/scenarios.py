@@ -16,6 +16,8 @@ class ScenarioKind(IntEnum):
     ACTUAL = 4
 
 
+PLANS = (ScenarioKind.BUDGET, ScenarioKind.FORECAST)
+
 _WORDS = {
     ScenarioKind.PRIOR: "prior|previous|last|py|ly|vorjahr|上年|去年",
     ScenarioKind.BUDGET: "budget(?:ed|s)?|plan(?:ned)?|targets?|bud|bdgt?|bgt|aop|pl|bu|soll"

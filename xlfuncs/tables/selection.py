@@ -18,7 +18,7 @@ from xlfuncs.language.messages import _
 from xlfuncs.tables import dates
 from xlfuncs.tables.periods import shown, splits
 from xlfuncs.tables.row_index import RowIndex
-from xlfuncs.tables.scenarios import ScenarioKind, kind_of
+from xlfuncs.tables.scenarios import PLANS, ScenarioKind, kind_of
 from xlfuncs.tables.spans import Span, month_of, month_run
 from xlfuncs.tables.timeline import year_in
 
@@ -48,10 +48,7 @@ class Period:
     @property
     def is_plan(self) -> bool:
         """Whether it is any scenario but the actuals, or a period with a name such as Budget."""
-        return bool(self.scenario) or kind_of(self.name) in (
-            ScenarioKind.BUDGET,
-            ScenarioKind.FORECAST,
-        )
+        return bool(self.scenario) or kind_of(self.name) in PLANS
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from xlfuncs.language.text import listing, shortened
 from xlfuncs.tables import column_words
 from xlfuncs.tables.repeated_labels import repeats_labels
 from xlfuncs.tables.row_index import RowIndex
-from xlfuncs.tables.scenarios import ScenarioKind, are_scenarios, named_kind, names_versions
+from xlfuncs.tables.scenarios import PLANS, are_scenarios, named_kind, names_versions
 from xlfuncs.tables.selection import Period
 from xlfuncs.tables.unnamed_columns import UnnamedColumns
 from xlfuncs.tables.where import excluding
@@ -25,7 +25,6 @@ from xlfuncs.tables.where import excluding
 _MAX_LISTED = 4
 _MAX_CHOICES = 8
 _LABEL_LENGTH = 40
-_PLANS = (ScenarioKind.BUDGET, ScenarioKind.FORECAST)
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ class StackedColumns:
 
     def _hides_a_plan(self, name: str, values: Sequence[Hashable], period: Period) -> bool:
         """The forecast of the months after the actuals would pass for more of them."""
-        is_plan = all(named_kind(each) in _PLANS for each in values)
+        is_plan = all(named_kind(each) in PLANS for each in values)
         has_others = len(self._columns[name].names_in(self.index.entries)) > 1
         return is_plan and has_others and not period.is_plan and self._words_say_so(name)
 

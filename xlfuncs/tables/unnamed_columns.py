@@ -69,11 +69,11 @@ class UnnamedColumns:
 
     def months_covered(self, sides: Sequence[Bools]) -> Iterator[list[int]]:
         """For each column of months or dates, how many months each side has in it."""
-        headed = {name: x for name, x in self._times(()) if _TIME_HEADER.search(label_key(name))}
+        columns = {name: x for name, x in self._times(()) if _TIME_HEADER.search(label_key(name))}
         for name, labels in self.few_valued(()):
             if set(labels.keys) <= dates.MONTHS.keys():
-                headed[name] = labels
-        for labels in headed.values():
+                columns[name] = labels
+        for labels in columns.values():
             found = [labels.names_in(rows) for rows in sides]
             if not all(found):
                 continue

@@ -56,9 +56,10 @@ class StatementSums:
         """A subtotal that passes for an account can cancel its parts, if those are subtracted."""
         if total.parts:
             return any(self._subtracts_sales(part, sign * own) for own, part in total.parts)
+        if total.line != self._lines[0]:
+            return False
         is_income = type_by_name(self._labels[total.line]) is AccountType.INCOME
-        is_first = total.line == self._lines[0]
-        return bool(is_income and is_first and sign * self._values[total.line].sum() < 0)
+        return bool(is_income and sign * self._values[total.line].sum() < 0)
 
     def _profit(self, by_any_name: bool) -> Sum | None:
         is_named = hints_of(self._labels) >= Hint.LIKELY
@@ -72,8 +73,9 @@ class StatementSums:
             elif is_named[line] or label.startswith("net "):
                 # Gross sales also equal the returns and the net sales below them.
                 found = self._best(line, open_sums, [])
-            elif by_any_name and (found := self._best(line, open_sums, [])) and found[2].misfits:
-                found = None
+            elif by_any_name:
+                best = self._best(line, open_sums, [])
+                found = best if best and not best[2].misfits else None
             above, below, total = found or (0, 0, Sum(line))
             open_sums[len(open_sums) - above :] = [total]
             del lines[:below]

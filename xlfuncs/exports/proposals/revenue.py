@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from xlfuncs.cells.columns import TypedColumn
 from xlfuncs.cells.numbers import is_blank, quoted
 from xlfuncs.core.arrays import Floats, Ints
 from xlfuncs.exports.proposals.arithmetic import (
@@ -47,7 +48,7 @@ class Revenue:
             return [*self._priced(), *alone, *self._times_a_count(singles)]
         found = [Amount([each.name]) for each in [*self.totals, *self._rivals()]]
         total, *others = self.totals
-        if self.quantity and not is_complete(total, self.quantity):
+        if self.quantity and not is_complete(total.cells, self.quantity.cells):
             # An order's total may stand on its first line only.
             return [*self._priced(), *found]
         if others:
@@ -225,10 +226,10 @@ class Revenue:
         return sorted(likely or self.proposal.numbers(), key=lambda x: x.kind is not Kind.AMOUNTS)
 
 
-def is_complete(column: ColumnProfile, sales: ColumnProfile | None) -> bool:
+def is_complete(column: TypedColumn, sales: TypedColumn | None) -> bool:
     """Judged on all the rows, since one sale without its amount would stop the pack."""
-    blank = column.cells.where(is_blank)
-    return not (blank & ~sales.cells.where(is_blank) if sales else blank).any()
+    blank = column.where(is_blank)
+    return not (blank if sales is None else blank & ~sales.where(is_blank)).any()
 
 
 def after_discount(factors: list[str], discount: ColumnProfile) -> list[Amount]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlfuncs.cells.numbers import is_blank, quoted
+from xlfuncs.cells.numbers import quoted
 from xlfuncs.core.questions import Choice
 from xlfuncs.exports.proposals.arithmetic import Amount, are_equal, is_product
 from xlfuncs.exports.proposals.labels import (
@@ -70,8 +70,7 @@ def _has_later_lines(rows: Table | None, total: str, quantity: ColumnProfile | N
     """Those with units and no total, which stands on their order's first line."""
     if not (rows and quantity and total and rows.has(total) and rows.has(quantity.name)):
         return False
-    no_total, no_units = (rows.column(x).cells.where(is_blank) for x in (total, quantity.name))
-    return bool((no_total & ~no_units).any())
+    return not is_complete(rows.column(total).cells, rows.column(quantity.name).cells)
 
 
 def _is_plain(discount: ColumnProfile) -> bool:
@@ -91,9 +90,10 @@ def _costs(proposal: Proposal[PackSettings], revenue: Revenue) -> list[Choice]:
     """No margin is better than a wrong one, so a cost that fits badly is not proposed."""
     quantity = revenue.quantity
     sales = revenue.totals[0] if revenue.totals else quantity
+    sold = sales.cells if sales else None
 
     def usable(*roles: Role) -> list[ColumnProfile]:
-        return [each for each in proposal.numbers(*roles) if is_complete(each, sales)]
+        return [each for each in proposal.numbers(*roles) if is_complete(each.cells, sold)]
 
     costs = [x for x in usable(Role.ROW_COST, Role.COST, Role.UNIT_COST) if np.nansum(x.values) > 0]
     if (at_price := revenue.at_price) is not None:

@@ -102,6 +102,7 @@ _NAMES = {
     "|(商品|产品)?(类别|品类|分类|[大中小]类)(名称)?|(销售)(区域|渠道)",
     Role.STATUS: ".*(status|状态)",
 }
+# Not compiled here, as that would slow the start of every command.
 _PATTERNS = {role: names.replace(" ", "") for role, names in _NAMES.items()}
 _OTHER = re.compile(
     rf"(.* )?({_CODE}|age|rating|score|zip|postal code|phone|week|weekday|hour|time|index"
